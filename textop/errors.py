@@ -1,0 +1,47 @@
+"""What textop raises and says when something is the user's to fix."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+
+class TextopError(ValueError):
+    """A mistake in the input. The message names the cause and the fix."""
+
+
+class SchemaError(TextopError):
+    """A schema or a setting is wrong."""
+
+
+class DataError(TextopError):
+    """A table can't be read, or doesn't fit its schema or the task."""
+
+
+class ModelFileError(TextopError):
+    """A file isn't a model that this version of textop can run."""
+
+
+class PluginError(TextopError):
+    """A plugin is broken, or clashes with another."""
+
+
+class ExportError(TextopError):
+    """The ONNX graph doesn't compute what was fitted, so it is not saved."""
+
+
+class TextopWarning(UserWarning):
+    """The work went on, but not quite as asked."""
+
+
+def note(message: str) -> None:
+    """Tell the user something: a warning in Python, a line on the command line."""
+    warnings.warn(message, TextopWarning, stacklevel=2)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The sentence that follows "unknown name": the nearest known name, or else the choices."""
+    by_case = {choice.lower(): choice for choice in known}
+    if nearest := difflib.get_close_matches(name[:100].lower(), by_case, n=1):
+        return f'Did you mean "{by_case[nearest[0]]}"?'
+    choices = list(by_case.values())
+    return f"Choose from: {', '.join(choices[:30])}{', ...' if choices[30:] else '.'}"

@@ -1,0 +1,18 @@
+"""What each column of a table is, and how it is to be used."""
+
+from textop.schema.fields import Field, Range, Schema
+from textop.schema.loading import SchemaLike, load_schema
+from textop.schema.options import Options
+from textop.schema.text import FeatureSpec, Pattern, TextOptions
+
+__all__ = [
+    "FeatureSpec",
+    "Field",
+    "Options",
+    "Pattern",
+    "Range",
+    "Schema",
+    "SchemaLike",
+    "TextOptions",
+    "load_schema",
+]
