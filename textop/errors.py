@@ -16,6 +16,11 @@ class SchemaError(TextopError):
 class DataError(TextopError):
     """A table can't be read, or doesn't fit its schema or the task."""
 
+    def __init__(self, message: str, *, field: str | None = None, row: int | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+        self.row = row  # Counted from 1, as in the message.
+
 
 class ModelFileError(TextopError):
     """A file isn't a model that this version of textop can run."""

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, field_validator, model_validator
 
 from textop.errors import SchemaError, suggest
 from textop.schema.options import Options
+from textop.schema.spelling import comparable, spell_category
 from textop.schema.text import TextOptions
 
 
@@ -69,7 +70,9 @@ class Field(Options):
             values = [next(iter(r.values()), None) if isinstance(r, dict) else r for r in rows]
         if not isinstance(values, list):
             return values
-        return [_spell(value) for value in values] or None
+        return [
+            spell_category(v) if isinstance(v, str | int | float) else v for v in values
+        ] or None
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
@@ -99,7 +102,7 @@ class Schema(tuple[Field, ...]):
     def field(self, name: str) -> Field:
         """The field called `name`; failing that, the only one that differs in case or padding."""
         exact = [field for field in self if field.name == name]
-        alike = [field for field in self if field.name.strip().lower() == name.strip().lower()]
+        alike = [field for field in self if comparable(field.name) == comparable(name)]
         if exact or len(alike) == 1:
             return (exact or alike)[0]
         raise SchemaError(f'There is no field "{name}". {suggest(name, self.names)}')
@@ -107,15 +110,6 @@ class Schema(tuple[Field, ...]):
     def as_given(self) -> list[dict[str, Any]]:
         """The schema as a JSON file holds it."""
         return [field.as_given() for field in self]
-
-
-def _spell(value: Any) -> Any:
-    """A category as the graph takes it: a whole number is "1", never "1.0"."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value) if isinstance(value, int | float) else value
 
 
 def _repeated(names: Iterable[str]) -> list[str]:

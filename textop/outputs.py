@@ -1,0 +1,67 @@
+"""Output that does no harm: files are written whole or not at all, and text stays text."""
+
+import errno
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from textop.errors import TextopError
+
+# Control codes other than tab and line feed, overrides of text direction, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_FIXES = {
+    errno.ENOSPC: "Free some space, or write to another disk.",
+    errno.ENOENT: "Create the folder first.",
+}
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block ends without error."""
+    target = Path(os.path.realpath(path))
+    # The suffix stays because some writers choose a format by it.
+    draft = target.with_name(f".textop-{secrets.token_hex(6)}{Path(path).suffix}")
+    try:
+        if target.exists() and not target.is_file():
+            raise TextopError(f"Can't write {path}: it is a folder or a device. Name a file.")
+        draft.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        fix = _FIXES.get(error.errno or 0, "Choose another place.")
+        raise TextopError(f"Can't write {path}: {cause}. {fix}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def refuse_overwrite(output: str | os.PathLike[str] | None, *inputs: object) -> None:
+    """Raise if writing `output` would change an input. Inputs that are not paths are ignored."""
+    if output is None:
+        return
+    target = Path(os.path.realpath(output))
+    for given in inputs:
+        if not isinstance(given, str | os.PathLike):
+            continue
+        with suppress(OSError):
+            if target.samefile(given):
+                raise TextopError(f"{output} is also an input. Choose another name for the output.")
+        if target.suffix == ".parquet" and Path(os.path.realpath(given)) in target.parents:
+            raise TextopError(
+                f"{output} would become part of the input folder {given}. Write it elsewhere."
+            )
+
+
+def printable(text: str) -> str:
+    r"""`text` with whatever a terminal would obey spelt out, as in `\x1b`."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)

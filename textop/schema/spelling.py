@@ -1,0 +1,32 @@
+"""One spelling for each value and name, whether it comes from a schema, a file or memory."""
+
+import datetime
+import re
+import unicodedata
+
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+
+
+def spell(value: object) -> str:
+    """A value of any type as text."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)
+
+
+def spell_category(value: object) -> str:
+    """A category as the graph takes it: trimmed, "1" for 1.0 and "true" for TRUE."""
+    text = unicodedata.normalize("NFC", spell(value).strip())
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def comparable(name: str) -> str:
+    """A field's name without the case and spacing that a header may differ in."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

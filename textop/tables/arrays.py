@@ -1,0 +1,89 @@
+"""Any column held in memory, as an Arrow array."""
+
+import sys
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from textop.errors import DataError
+from textop.schema.spelling import spell
+from textop.tables.cells import STRING, BadCell, Column
+
+_MIXED = (pa.ArrowException, TypeError, ValueError, OverflowError)
+
+
+def to_arrow(column: Any, name: str) -> Column:
+    """The column in its own type, or as text if its cells have no type in common."""
+    if isinstance(column, pa.Array | pa.ChunkedArray):
+        return column
+    if isinstance(column, list | tuple):
+        return _from_cells(column, name)
+    if len(getattr(column, "shape", ())) > 1 and not hasattr(column, "nnz"):
+        return to_arrow(_only_column(column, name), name)
+    if hasattr(column, "to_arrow"):
+        return _from_cells(column.to_list(), name) if _holds_objects(column) else column.to_arrow()
+    if isinstance(column, str | bytes | Mapping | Set) or not isinstance(column, Iterable):
+        raise DataError(
+            f"{name}: expected a column of values, such as a list, not a {type(column).__name__}.",
+            field=name,
+        )
+    # Arrow cuts NumPy's fixed-width strings at a NUL, and guesses at mixed objects.
+    if getattr(getattr(column, "dtype", None), "kind", "O") not in "OUST" or _is_arrow(column):
+        with suppress(*_MIXED):
+            return pa.array(column, from_pandas=True)
+    return _from_cells(column.tolist() if hasattr(column, "tolist") else list(column), name)
+
+
+def _is_arrow(column: Any) -> bool:
+    return hasattr(getattr(column, "array", column), "__arrow_array__")
+
+
+def _holds_objects(polars_series: Any) -> bool:
+    return str(polars_series.dtype) == "Object"
+
+
+def _only_column(table: Any, name: str) -> Any:
+    if table.shape[1:] != (1,):
+        raise DataError(f"{name}: expected one column, not the shape {table.shape}.", field=name)
+    if isinstance(table, pa.Table | pa.RecordBatch):
+        return table.column(0)
+    if hasattr(table, "iloc"):
+        return table.iloc[:, 0]
+    return table.to_series() if hasattr(table, "to_series") else np.asarray(table)[:, 0]
+
+
+def _from_cells(cells: list[Any] | tuple[Any, ...], name: str) -> Column:
+    if cells and isinstance(cells[0], str):
+        with suppress(*_MIXED):
+            return pa.array(cells, STRING, from_pandas=True)
+    kinds = set(map(type, cells)) - {type(None)}
+    # Given a mixture, Arrow would make True a number, or a time a date.
+    if kinds <= {int, float} or (len(kinds) == 1 and not kinds & {list, tuple, dict}):
+        with suppress(*_MIXED):
+            return pa.array(cells, STRING if kinds == {str} else None, from_pandas=True)
+    present = [None if _is_missing(cell) else cell for cell in cells]
+    if len(set(map(type, present)) - {type(None)}) < len(kinds):
+        return _from_cells(present, name)
+    return pa.array([as_text(cell, index) for index, cell in enumerate(present)], STRING)
+
+
+def _is_missing(cell: object) -> bool:
+    if isinstance(cell, float | np.floating | np.datetime64):
+        return bool(cell != cell)
+    pandas = sys.modules.get("pandas")
+    return cell is None or (pandas is not None and (cell is pandas.NA or cell is pandas.NaT))
+
+
+def as_text(cell: object, index: int) -> str | None:
+    if cell is None:
+        return None
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    if isinstance(cell, list | tuple | Mapping | Set | np.ndarray):
+        raise BadCell(index, type(cell).__name__, "is not a single value. Give one value a cell.")
+    text = spell(cell.item() if isinstance(cell, np.number | np.bool_) else cell)
+    # Half of a surrogate pair, as a cut-off emoji leaves, becomes U+FFFD.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,43 @@
+"""Columns of a few distinct values: categories and booleans."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textop.schema.spelling import spell_category
+from textop.tables.cells import MISSING_WORDS, STRING, Column, Notation, map_distinct, refuse
+
+_PAIRS = (
+    "true/false t/f yes/no y/n 1/0 on/off wahr/falsch vrai/faux verdadero/falso ja/nein oui/non"
+)
+TRUTHS = {word: at == 0 for pair in _PAIRS.split() for at, word in enumerate(pair.split("/"))}
+
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
+
+
+def to_categories(column: Column, notation: Notation) -> Column:
+    has_commas = (notation.decimal or notation.usual_decimal) == ","
+
+    def read(value: object) -> str | None:
+        category = spell_category(value)
+        if has_commas and _DECIMAL_COMMA.fullmatch(category):
+            return spell_category(category.replace(",", "."))
+        return category or None
+
+    return map_distinct(column, read, STRING)
+
+
+def to_booleans(column: Column, notation: Notation) -> Column:
+    if column.type == pa.bool_():
+        return column
+
+    def read(category: str) -> bool | None:
+        word = category.lower()
+        if word not in TRUTHS and word not in MISSING_WORDS:
+            problem = "is not true or false, yes or no, or 1 or 0. Correct it, or use CATEGORICAL."
+            refuse(pc.equal(categories, category), column, problem)
+        return TRUTHS.get(word)
+
+    categories = to_categories(column, notation)
+    return map_distinct(categories, read, pa.bool_())

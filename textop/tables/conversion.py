@@ -1,0 +1,81 @@
+"""A column of any type, as the type that a field needs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textop.errors import DataError
+from textop.outputs import printable
+from textop.schema.spelling import spell
+from textop.tables.arrays import as_text, to_arrow
+from textop.tables.categories import to_booleans, to_categories
+from textop.tables.cells import STRING, BadCell, Column, Notation, blank_out, map_distinct
+from textop.tables.numbers import to_numbers
+from textop.tables.times import to_times
+
+ValueType = Literal["text", "category", "number", "boolean", "time", "raw"]
+
+
+def _to_text(column: Column, notation: Notation) -> Column:
+    return column if column.type == STRING else map_distinct(column, spell, STRING)
+
+
+_READERS: dict[str, Callable[[Column, Notation], Column]] = {
+    "text": _to_text,
+    "category": to_categories,
+    "number": to_numbers,
+    "boolean": to_booleans,
+    "time": to_times,
+}
+_PLAIN = Notation()
+
+
+def convert(
+    column: Any,
+    value_type: ValueType,
+    field_name: str,
+    *,
+    notation: Notation = _PLAIN,
+    first_row: int = 1,
+) -> Column:
+    """A list, array, Series or one-column table as an Arrow column, with null for missing.
+
+    Text and categories are large_string, numbers and times float64, and booleans bool.
+    A raw column keeps its type.
+
+    >>> convert([1.0, None, " b "], "category", "grade").to_pylist()
+    ['1', None, 'b']
+    """
+    try:
+        array = to_arrow(column, field_name)
+        if value_type == "raw":
+            return array
+        return _READERS[value_type](_simplified(array), notation)
+    except BadCell as cell:
+        row = first_row + cell.index
+        message = printable(f"{field_name}, row {row:,}: {cell.problem}")
+        raise DataError(message, field=field_name, row=row) from None
+
+
+def _simplified(column: Column) -> Column:
+    """Arrow's many types as a few: large_string, float64 without NaN, integers, bool and times."""
+    kind = column.type
+    if kind == STRING or pa.types.is_integer(kind) or kind == pa.bool_():
+        return column
+    if pa.types.is_floating(kind):
+        numbers = column if kind == pa.float64() else column.cast(pa.float64())
+        return blank_out(numbers, pc.is_nan(numbers))
+    if pa.types.is_temporal(kind):
+        return column
+    if pa.types.is_decimal(kind):
+        return column.cast(STRING)
+    if pa.types.is_dictionary(kind):
+        whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        return _simplified(whole.dictionary).take(whole.indices)
+    if not isinstance(kind, pa.BaseExtensionType):
+        with suppress(pa.ArrowException):
+            return column.cast(STRING)
+    return pa.array([as_text(cell, at) for at, cell in enumerate(column.to_pylist())], STRING)
