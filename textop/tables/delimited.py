@@ -119,7 +119,9 @@ class DelimitedSource(Source):
                         column_names=names, block_size=len(block) + 1, use_threads=False
                     ),
                     pa.csv.ParseOptions(
-                        self._dialect.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                        delimiter=self._dialect.delimiter,
+                        newlines_in_values=True,
+                        ignore_empty_lines=False,
                     ),
                     pa.csv.ConvertOptions(
                         column_types=dict.fromkeys(names, STRING),
