@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -16,17 +17,20 @@ from textop.tables.numbers import is_number
 from textop.tables.source import position_of
 from textop.tables.times import is_date
 
-ROWS_READ = 100_000
+BYTES_READ = 2**25
 ROWS_JUDGED = 5_000
-CHARACTERS_JUDGED = 300
+CHARACTERS_JUDGED = 200
 
-# Where words have no spaces between them, about two characters make one.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
+# In scripts without spaces, a word is about two Han or kana characters, or five Thai ones.
+_HAN, _THAI = "\u3040-\u30ff\u3400-\u9fff", "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_WORD = re.compile(rf"[{_HAN}]{{1,2}}|[{_THAI}]{{1,5}}|[^\s{_HAN}{_THAI}]+")
+
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*|#")
-_ID_WORDS = {"id", "uuid", "guid", "key", "no", "nr", "num", "number", "#", "index", "serial"}
-_CODE_WORDS = {"id", "code", "cd", "zip", "zipcode", "postcode"}
-_AMOUNT_WORDS = {"of", "per", "count", "total"}
+_UNNAMED = re.compile(r"column \d+|Unnamed: \d+|__index_level_\d+__")
+_ID_WORDS = {"id", "uuid", "guid", "key", "no", "nr", "number", "#"}
+_CODE_WORDS = {"id", "code", "cd", "zip", "zipcode", "postcode", "class", "label", "category"}
+
+_DATA_TYPES = {"CONTINUOUS": "DOUBLE", "BOOLEAN": "BOOLEAN", "TEMPORAL": "DATETIME"}
 
 
 def detect(table: TableLike, goal: str | None = None) -> Schema:
@@ -36,112 +40,150 @@ def detect(table: TableLike, goal: str | None = None) -> Schema:
     ['CONTINUOUS', 'BOOLEAN']
     """
     source = open_table(table)
-    if not source.columns:
-        raise DataError("The table has no columns.")
-    goal_name = None if goal is None else source.columns[position_of(goal, source.columns)]
-    sample = _sample(source)
-    fields = []
-    for name in source.columns:
-        op_type, data_type = _judge(name, sample[name], is_goal=name == goal_name)
-        fields.append(Field(fieldName=name, data_type=data_type, op_type=op_type))
-    return Schema(fields)
+    goal_at = None if goal is None else position_of(goal, source.columns)
+    op_types: list[str] = []
+    for at, (name, column) in enumerate(_first_rows(source).items()):
+        op_type = _judge(name, column, is_goal=at == goal_at, is_first=at == 0)
+        is_second_clock = op_type == "TEMPORAL" and op_type in op_types
+        op_types.append("INFORMATIONAL" if is_second_clock else op_type)
+    return Schema(
+        Field.parse(
+            {"fieldName": name, "dataType": _DATA_TYPES.get(op_type, "STRING"), "opType": op_type},
+            name,
+        )
+        for name, op_type in zip(source.columns, op_types, strict=True)
+    )
 
 
-def _sample(source: Source) -> pa.Table:
-    """Rows drawn from the start of the table, with a fixed seed."""
-    batches, rows, size = [], 0, 0
+def _first_rows(source: Source) -> dict[str, list[Column]]:
+    """The first batches of each column."""
+    batches, size = [], 0
     for batch in source.batches(dict.fromkeys(source.columns, "raw")):
-        batches.append(pa.table([_as_cells(c) for c in batch.columns], batch.column_names))
-        rows, size = rows + len(batch), size + batches[-1].nbytes
-        if rows >= ROWS_READ or size > 2**25:
+        batches.append(batch)
+        size += batch.nbytes
+        if size > BYTES_READ:
             break
-    if not rows:
+    if not batches[0].num_rows or not source.columns:
         raise DataError("The table has no rows, so its fields can't be detected.")
-    chosen = np.random.default_rng(0).permutation(rows)[:ROWS_JUDGED]
-    return pa.concat_tables(batches).take(np.sort(chosen))
+    return {name: [batch[name] for batch in batches] for name in source.columns}
 
 
-def _as_cells(column: Column) -> Column:
+def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) -> str:
+    texts = [chunk for piece in pieces for chunk in _as_text(piece).chunks]
+    cells = pa.chunked_array(texts, STRING).drop_null()
+    sample = without_missing_words(_sample(cells)).drop_null()
+    if not len(sample):
+        return "CATEGORICAL" if is_goal else "INFORMATIONAL"
+    # One rare value rules out a boolean, so the sample is not enough.
+    if _is_boolean(sample) and _is_boolean(without_missing_words(cells).drop_null()):
+        return "BOOLEAN"
+    label = "".join(_NAME_PARTS.findall(name)[-1:]).lower()
+    numeric = is_number(sample)
+    if _nearly_all(numeric):
+        if pa.types.is_dictionary(pieces[0].type):
+            return "CATEGORICAL"
+        op_type = _judge_numbers(label, sample.filter(numeric), is_goal=is_goal, is_first=is_first)
+        return "INFORMATIONAL" if op_type == "ENTITY_ID" and _UNNAMED.fullmatch(name) else op_type
+    if is_goal:
+        return "CATEGORICAL"
+    if _nearly_all(is_date(sample)):
+        return "TEMPORAL" if _orders_rows(sample) else "INFORMATIONAL"
+    return _judge_strings(label, Counter(sample.to_pylist()))
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_nested(column.type):
-        return pa.nulls(len(column), STRING)
+        return pa.chunked_array([], STRING)
     is_numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
     text = column.cast(STRING) if is_numeric else convert(column, "text", "")
-    return pc.utf8_slice_codeunits(text, 0, CHARACTERS_JUDGED)
+    return text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
 
 
-def _judge(name: str, column: Column, *, is_goal: bool) -> tuple[str, str]:
-    """The opType and the dataType."""
-    cells = without_missing_words(column).drop_null()
-    if not len(cells):
-        return ("CATEGORICAL" if is_goal else "INFORMATIONAL"), "STRING"
-    counts = Counter(cells.to_pylist())
-    if _is_boolean(counts):
-        return "BOOLEAN", "BOOLEAN"
-    name_parts = [part.lower() for part in _NAME_PARTS.findall(name)]
-    numeric = is_number(cells)
-    if _nearly_all(numeric):
-        op_type = _judge_numbers(name_parts, cells.filter(numeric), is_goal=is_goal)
-        return op_type, "DOUBLE" if op_type == "CONTINUOUS" else "STRING"
-    if is_goal:
-        return "CATEGORICAL", "STRING"
-    if _nearly_all(is_date(cells)):
-        return "TEMPORAL", "DATETIME"
-    return _judge_strings(name_parts, counts), "STRING"
+def _sample(cells: Column) -> Column:
+    """The starts of cells drawn with a fixed seed, in their order."""
+    if len(cells) > ROWS_JUDGED:
+        chosen = np.random.default_rng(0).choice(len(cells), ROWS_JUDGED, replace=False)
+        cells = cells.take(np.sort(chosen))
+    return pc.utf8_slice_codeunits(cells, 0, CHARACTERS_JUDGED)
 
 
-def _is_boolean(counts: Counter[str]) -> bool:
-    words = {re.sub(r"[.,]0+$", "", cell).lower() for cell in list(counts)[:20]}
-    return len(counts) < 20 and words <= TRUTHS.keys() and words not in ({"f"}, {"t"}, {"n"})
+def _is_boolean(cells: Column) -> bool:
+    spellings = pc.unique(cells)[:20].to_pylist()
+    words = {re.sub(r"[.,]0+$", "", spelling).lower() for spelling in spellings}
+    truths = {TRUTHS.get(word) for word in words}
+    return truths == {True, False} or words <= {"true", "false", "yes", "no"}
 
 
 def _nearly_all(mask: Column) -> bool:
     """A stray cell doesn't change what a column is: reading it will name the row to correct."""
     strays = len(mask) - pc.sum(mask).as_py()
-    return bool(strays <= max(len(mask) >= 5, 0.02 * len(mask)))
+    return bool(strays <= max(len(mask) >= 4, 0.02 * len(mask)))
 
 
-def _judge_numbers(name_parts: list[str], cells: Column, *, is_goal: bool) -> str:
+def _judge_numbers(label: str, cells: Column, *, is_goal: bool, is_first: bool) -> str:
     if anywhere(pc.invert(matches(cells, r"\d+(?:[.,]0)?"))):
         return "CONTINUOUS"
-    is_padded = anywhere(matches(cells, r"0\d+"))
+    is_code = label in _CODE_WORDS or anywhere(matches(cells, r"0\d+"))
     if is_goal:
-        return "CATEGORICAL" if is_padded else "CONTINUOUS"
-    numbers = pc.replace_substring(cells, ",", ".").cast(pa.float64()).to_numpy()
-    distinct = pc.count_distinct(cells).as_py()
-    label = "" if _AMOUNT_WORDS & set(name_parts) else "".join(name_parts[-1:])
-    is_code = is_padded or label in _CODE_WORDS
-    is_row_number = len(cells) >= 20 and np.ptp(numbers) + 1 == distinct == len(cells)
-    is_unique = distinct >= 0.95 * len(cells)
-    if is_row_number or (is_unique and (is_code or label in _ID_WORDS or numbers.min() >= 1e14)):
+        return "CATEGORICAL" if is_code else "CONTINUOUS"
+    rows, distinct = len(cells), pc.count_distinct(cells).as_py()
+    if distinct >= 0.95 * rows and (is_code or label in _ID_WORDS):
+        return "ENTITY_ID"
+    if is_first and distinct == rows >= 20 and _is_serial(cells):
         return "ENTITY_ID"
     if is_code:
-        return "ENTITY_ID" if label == "id" and distinct > len(cells) / 5 else "CATEGORICAL"
+        return "ENTITY_ID" if label == "id" and _is_fine_grained(distinct, rows) else "CATEGORICAL"
     return "CONTINUOUS"
 
 
-def _judge_strings(name_parts: list[str], counts: Counter[str]) -> str:
-    rows = counts.total()
+def _is_serial(distinct: Column) -> bool:
+    """Whether whole numbers only rise, or lie too close together to be distinct by chance."""
+    numbers = pc.replace_substring(distinct, ",", ".").cast(pa.float64()).to_numpy()
+    are_years = numbers.min() > 1800 and numbers.max() < 2100
+    repeats_by_chance = len(numbers) ** 2 / (2 * np.ptp(numbers) + 2)
+    return not are_years and bool(repeats_by_chance >= 10 or (np.diff(numbers) > 0).all())
+
+
+def _orders_rows(dates: Column) -> bool:
+    """A table sorted by a date is a record over time. Any other date may be a birthday."""
+    try:
+        steps = np.diff(convert(dates, "time", "").to_numpy(zero_copy_only=False))
+    except DataError:
+        return False
+    rises, falls = np.sum(steps > 0), np.sum(steps < 0)
+    return bool(max(rises, falls) >= 5 + 10 * min(rises, falls))
+
+
+def _judge_strings(label: str, counts: Counter[str]) -> str:
+    rows, distinct = counts.total(), len(counts)
     # The chance that the next row holds a value not seen yet (Good and Turing).
     novelty = sum(count == 1 for count in counts.values()) / rows
-    phrases = [_WORD.findall(cell) for cell in counts]
+    phrases = [_WORD.findall(cell) for cell in islice(counts, 1_000)]
     length = sum(map(len, phrases)) / len(phrases)
-    if length >= 6 and len(counts) > 5:
-        return "TEXT" if novelty > 0.01 or length >= 8 or len(counts) > 100 else "CATEGORICAL"
-    if length >= 1.5 and novelty >= (0.1 if length >= 3 or len(counts) > 500 else 0.5):
-        return "ENTITY_ID" if _are_codes(counts) and novelty > 0.9 else "TEXT"
-    if length >= 3 and len(counts) > 200:
-        return "TEXT"
-    label = "".join(name_parts[-1:])
-    if novelty > 0.9 and rows >= 10:
-        return "ENTITY_ID" if label in _ID_WORDS or _are_codes(counts) else "INFORMATIONAL"
-    if label in _ID_WORDS and len(counts) > max(rows / 5, 10):
+    if novelty > 0.9 and rows >= 5 and length < 4 and _are_codes(counts):
         return "ENTITY_ID"
-    return "CATEGORICAL"
+    if length < 2 and label in _ID_WORDS and (novelty > 0.9 or _is_fine_grained(distinct, rows)):
+        return "ENTITY_ID"
+    # Labels each bring words of their own; free text recombines the words it has.
+    recombines = len(phrases) > max(len({word for phrase in phrases for word in phrase}), 12)
+    if (
+        length >= 8
+        or (length >= 5 and (distinct > 20 or novelty > 0.3))
+        or (length >= 3 and distinct > 200)
+        or (length >= 2 and (novelty >= 0.7 or distinct > 500 or recombines))
+    ):
+        return "TEXT"
+    return "INFORMATIONAL" if novelty > 0.9 and rows >= 50 else "CATEGORICAL"
+
+
+def _is_fine_grained(distinct: int, rows: int) -> bool:
+    """Too many values for a category, as where each customer has a few rows."""
+    return distinct > max(rows / 5, 10)
 
 
 def _are_codes(counts: Counter[str]) -> bool:
-    """Whether values hold digits, and are alike once those are taken out or have no spaces."""
-    if not all(re.search(r"\d", cell) for cell in counts):
+    """Whether values hold digits, and have no spaces or are alike once the digits are out."""
+    if sum(bool(re.search(r"\d", cell)) for cell in counts) < 0.9 * len(counts):
         return False
     shapes = {re.sub(r"\d+", "0", cell) for cell in counts}
     return len(shapes) <= 2 or all(cell.isascii() and " " not in cell for cell in counts)

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from textop.errors import TextopError
 
-# Control codes other than tab and line feed, overrides of text direction, and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control codes other than tabs and line ends, overrides of text direction, and lone surrogates.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff](?<!\r(?=\n))"
+)
 
 _FIXES = {
     errno.ENOSPC: "Free some space, or write to another disk.",
@@ -37,12 +39,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             os.fsync(written.fileno())
         draft.replace(target)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        fix = _FIXES.get(error.errno or 0, "Choose another place.")
-        raise TextopError(f"Can't write {path}: {cause}. {fix}") from None
+        raise cant_write(path, error) from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def cant_write(place: object, error: OSError) -> TextopError:
+    cause = os.strerror(error.errno) if error.errno else str(error)
+    fix = _FIXES.get(error.errno or 0, "Choose another place.")
+    return TextopError(f"Can't write {place}: {cause}. {fix}")
 
 
 def refuse_overwrite(output: str | os.PathLike[str] | None, *inputs: object) -> None:

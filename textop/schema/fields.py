@@ -13,6 +13,8 @@ from textop.schema.options import Options
 from textop.schema.spelling import comparable, spell_category
 from textop.schema.text import TextOptions
 
+_Category = str | bool | int | float
+
 
 class Range(Options):
     """The values a number may take, as a lever."""
@@ -32,7 +34,7 @@ class Field(Options):
 
     model_config = ConfigDict(extra="allow")
 
-    name: str = pydantic.Field(alias="fieldName", min_length=1)
+    name: str = pydantic.Field(alias="fieldName", min_length=1, coerce_numbers_to_str=True)
     """The column's header."""
     data_type: Literal["STRING", "DOUBLE", "INTEGER", "LONG", "BOOLEAN", "DATETIME"] = "STRING"
     """How the source stores the values."""
@@ -61,7 +63,7 @@ class Field(Options):
     def _upper_case(cls, name: Any) -> Any:
         return name.upper() if isinstance(name, str) else name
 
-    @field_validator("values", mode="before")
+    @field_validator("values", mode="before", json_schema_input_type=list[_Category] | None)
     @classmethod
     def _spell_values(cls, values: Any) -> Any:
         if isinstance(values, dict) and isinstance(values.get("rows"), list):
@@ -70,9 +72,7 @@ class Field(Options):
             values = [next(iter(r.values()), None) if isinstance(r, dict) else r for r in rows]
         if not isinstance(values, list):
             return values
-        return [
-            spell_category(v) if isinstance(v, str | int | float) else v for v in values
-        ] or None
+        return [spell_category(v) if isinstance(v, _Category) else v for v in values] or None
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from textop.errors import SchemaError, suggest
+from textop.outputs import printable
 
 
 class Options(BaseModel):
@@ -41,7 +42,7 @@ class Options(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            raise SchemaError(f"{where}: {_explain(error)}") from None
+            raise SchemaError(printable(f"{where}: {_explain(error)}")) from None
 
     def as_given(self) -> dict[str, Any]:
         """The keys that were set, as a schema file spells them."""

@@ -15,34 +15,36 @@ from textop.tables.cells import STRING, BadCell, Column
 _MIXED = (pa.ArrowException, TypeError, ValueError, OverflowError)
 
 
-def to_arrow(column: Any, name: str) -> Column:
+def to_arrow(column: Any, name: str, *, of_numbers: bool = False) -> Column:
     """The column in its own type, or as text if its cells have no type in common."""
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return column
     if isinstance(column, list | tuple):
-        return _from_cells(column, name)
-    if len(getattr(column, "shape", ())) > 1 and not hasattr(column, "nnz"):
-        return to_arrow(_only_column(column, name), name)
-    if hasattr(column, "to_arrow"):
-        return _from_cells(column.to_list(), name) if _holds_objects(column) else column.to_arrow()
-    if isinstance(column, str | bytes | Mapping | Set) or not isinstance(column, Iterable):
+        return _from_cells(column, of_numbers)
+    if isinstance(column, str | bytes | Mapping | Set) or not _is_iterable(column):
         raise DataError(
             f"{name}: expected a column of values, such as a list, not a {type(column).__name__}.",
             field=name,
         )
+    if len(getattr(column, "shape", ())) > 1:
+        return to_arrow(_only_column(column, name), name, of_numbers=of_numbers)
+    if hasattr(type(column), "to_arrow") and str(column.dtype) != "Object":
+        return column.to_arrow()
     # Arrow cuts NumPy's fixed-width strings at a NUL, and guesses at mixed objects.
     if getattr(getattr(column, "dtype", None), "kind", "O") not in "OUST" or _is_arrow(column):
         with suppress(*_MIXED):
             return pa.array(column, from_pandas=True)
-    return _from_cells(column.tolist() if hasattr(column, "tolist") else list(column), name)
+    return _from_cells(column.tolist() if hasattr(column, "tolist") else list(column), of_numbers)
+
+
+def _is_iterable(column: Any) -> bool:
+    is_sparse_matrix = hasattr(type(column), "nnz")
+    is_array_like = bool(getattr(column, "shape", isinstance(column, Iterable)))
+    return is_array_like and not is_sparse_matrix
 
 
 def _is_arrow(column: Any) -> bool:
     return hasattr(getattr(column, "array", column), "__arrow_array__")
-
-
-def _holds_objects(polars_series: Any) -> bool:
-    return str(polars_series.dtype) == "Object"
 
 
 def _only_column(table: Any, name: str) -> Any:
@@ -55,7 +57,7 @@ def _only_column(table: Any, name: str) -> Any:
     return table.to_series() if hasattr(table, "to_series") else np.asarray(table)[:, 0]
 
 
-def _from_cells(cells: list[Any] | tuple[Any, ...], name: str) -> Column:
+def _from_cells(cells: list[Any] | tuple[Any, ...], of_numbers: bool) -> Column:
     if cells and isinstance(cells[0], str):
         with suppress(*_MIXED):
             return pa.array(cells, STRING, from_pandas=True)
@@ -66,7 +68,10 @@ def _from_cells(cells: list[Any] | tuple[Any, ...], name: str) -> Column:
             return pa.array(cells, STRING if kinds == {str} else None, from_pandas=True)
     present = [None if _is_missing(cell) else cell for cell in cells]
     if len(set(map(type, present)) - {type(None)}) < len(kinds):
-        return _from_cells(present, name)
+        return _from_cells(present, of_numbers)
+    if of_numbers:
+        # Spelt 1.234, a float could be taken for a number with a thousands mark.
+        present = [f"{c:.17e}" if isinstance(c, float | np.floating) else c for c in present]
     return pa.array([as_text(cell, index) for index, cell in enumerate(present)], STRING)
 
 
@@ -78,6 +83,7 @@ def _is_missing(cell: object) -> bool:
 
 
 def as_text(cell: object, index: int) -> str | None:
+    """Any single value as valid text."""
     if cell is None:
         return None
     if isinstance(cell, bytes):

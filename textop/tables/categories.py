@@ -8,20 +8,17 @@ import pyarrow.compute as pc
 from textop.schema.spelling import spell_category
 from textop.tables.cells import MISSING_WORDS, STRING, Column, Notation, map_distinct, refuse
 
-_PAIRS = (
-    "true/false t/f yes/no y/n 1/0 on/off wahr/falsch vrai/faux verdadero/falso ja/nein oui/non"
-)
+_PAIRS = "true/false t/f yes/no y/n 1/0 on/off"
+_PAIRS += " wahr/falsch ja/nein vrai/faux oui/non verdadero/falso"
 TRUTHS = {word: at == 0 for pair in _PAIRS.split() for at, word in enumerate(pair.split("/"))}
 
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 
 
 def to_categories(column: Column, notation: Notation) -> Column:
-    has_commas = (notation.decimal or notation.usual_decimal) == ","
-
     def read(value: object) -> str | None:
         category = spell_category(value)
-        if has_commas and _DECIMAL_COMMA.fullmatch(category):
+        if notation.mark == "," and _DECIMAL_COMMA.fullmatch(category):
             return spell_category(category.replace(",", "."))
         return category or None
 

@@ -20,12 +20,16 @@ class Notation:
     """How a table spells numbers and dates, as far as that is known."""
 
     decimal: str | None = None
-    """The decimal mark that the user gave."""
-    usual_decimal: str | None = "."
-    """The mark to assume in a column that doesn't show its own; None if either is likely."""
-    shown: bool = False
-    """Whether the table's first rows bear out the usual mark."""
+    """The decimal mark, if the user gave it."""
+    decimal_seen: str | None = None
+    """The decimal mark that the table's first rows show."""
+    expects_point: bool = True
+    """Whether 1.234 is a fraction when nothing shows the decimal mark."""
     date_order: Literal["dmy", "mdy"] | None = None
+
+    @property
+    def mark(self) -> str | None:
+        return self.decimal or self.decimal_seen
 
 
 class BadCell(Exception):
@@ -36,21 +40,17 @@ class BadCell(Exception):
         self.problem = f"{quoted(value)} {problem}"
 
 
-class Ambiguous(BadCell):
-    """A cell with two readings."""
-
-
 def quoted(value: object) -> str:
     """A value, short enough for a message."""
     text = str(value)
     return f'"{text[:60]}{"..." if text[60:] else ""}"'
 
 
-def refuse(where: Column, column: Column, problem: str, kind: type[BadCell] = BadCell) -> None:
+def refuse(where: Column, column: Column, problem: str) -> None:
     """Raise for the first cell of `column` at which `where` is true, if there is one."""
     if anywhere(where):
         index = pc.index(where, True).as_py()
-        raise kind(index, column[index].as_py(), problem)
+        raise BadCell(index, column[index].as_py(), problem)
 
 
 def anywhere(mask: Column) -> bool:

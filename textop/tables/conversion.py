@@ -50,7 +50,7 @@ def convert(
     ['1', None, 'b']
     """
     try:
-        array = to_arrow(column, field_name)
+        array = to_arrow(column, field_name, of_numbers=value_type == "number")
         if value_type == "raw":
             return array
         return _READERS[value_type](_simplified(array), notation)

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -41,32 +40,38 @@ class Dialect:
 
 
 def find_delimiter(sample: str, usual: str) -> str:
-    """The delimiter of a file that starts with `sample`."""
-    candidates = [mark for mark in dict.fromkeys([usual, *DELIMITERS]) if mark in sample]
-    if len(candidates) < 2 and not set(candidates) - {usual}:
-        return usual
-    if _is_plain(sample, usual):
-        return usual
+    """The delimiter of a file that starts with `sample`. The detector is slow, so it comes last."""
+    splits = {mark: _split(sample, mark) for mark in dict.fromkeys([usual, *DELIMITERS])}
+    candidates = [
+        mark for mark, rows in splits.items() if 2 * sum(len(row) > 1 for row in rows) > len(rows)
+    ]
+    if len(candidates) < 2:
+        return candidates[0] if candidates else usual
+    header, *rows = splits[candidates[0]]
+    is_regular = all(len(row) == len(header) for row in rows[:-1])  # The last may be cut short.
+    if is_regular and not any(mark in name for name in header for mark in candidates):
+        return candidates[0]
 
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
     dialects = [SimpleDialect(mark, '"', "") for mark in candidates]
-    scores = ConsistencyDetector(skip=False).compute_consistency_scores(
-        sample.replace("\0", ""), dialects
-    )
+    detector = ConsistencyDetector(skip=False)
+    scores = detector.compute_consistency_scores(sample.replace("\0", ""), dialects)
     return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
 
 
-def _is_plain(sample: str, delimiter: str) -> bool:
-    """Whether the first rows are a regular table as they stand, so that no detector is needed."""
-    with suppress(csv.Error, ValueError):
-        lines = io.StringIO(sample, newline="")
-        header, *rows = islice(Dialect(delimiter).rows(lines, strict=False), SAMPLE_ROWS)
-        has_others = any(mark in name for name in header for mark in DELIMITERS)
-        # The sample may end inside its last row.
-        widths = {len(row) for row in rows[:-1] or rows if row}
-        if len(header) == 1 and any(mark in "".join(rows[0]) for mark in DELIMITERS if rows):
-            return False
-        return not has_others and widths <= {len(header)}
-    return False
+def _split(sample: str, delimiter: str) -> list[list[str]]:
+    rows = Dialect(delimiter).rows(io.StringIO(sample, newline=""), strict=False)
+    return list(islice(filter(None, rows), SAMPLE_ROWS))
+
+
+def malformed(error: csv.Error, name: str, row: int) -> DataError:
+    if "limit" in str(error):
+        problem = f"has over {MAX_CELL_CHARACTERS:,} characters. Close its quotes, or split it."
+    else:
+        problem = (
+            "opens with a double quote but doesn't end with one. "
+            "Correct it, or set --quotes to none or backslash."
+        )
+    return DataError(f"{name}, row {row:,}: a cell {problem}", row=row)

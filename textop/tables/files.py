@@ -67,11 +67,12 @@ class File:
 @contextmanager
 def reading(name: str, *damage: type[BaseException]) -> Iterator[None]:
     """Report the system's errors, and those by which a library means `damage`, as DataError."""
+    caught: tuple[type[BaseException], ...] = (OSError, *damage)
     try:
         yield
     except TextopError:
         raise
-    except (OSError, *damage) as error:
+    except caught as error:
         if number := getattr(error, "errno", None):
             raise DataError(f"Can't read {name}: {os.strerror(number)}.") from None
         cause = printable(str(error)[:200].strip().rstrip("."))

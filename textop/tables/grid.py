@@ -1,11 +1,16 @@
 """Where the table is in a grid of cells, as a CSV file or a sheet has them."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 from statistics import median_low
 
-from textop.errors import DataError
+from textop.errors import DataError, note
 
 SAMPLE_ROWS = 100
+MAX_TITLES = 20
+
+_TOTAL = re.compile(r" *(grand )?(totals?|sum|summe|gesamt|合计):? *", re.IGNORECASE)
 
 
 def find_header(rows: Sequence[Sequence[object]], name: str, header_row: int | None) -> int:
@@ -18,11 +23,24 @@ def find_header(rows: Sequence[Sequence[object]], name: str, header_row: int | N
     if not used:
         raise DataError(f"{name} is empty. A table needs a header row.")
     reaches = [reach(row) for row in used.values()]
-    has_columns = median_low(map(len, used.values())) > 1 and max(reaches) > 1
+    if median_low(map(len, used.values())) == 1 or sum(cells > 1 for cells in reaches) < 2:
+        return min(used)
     # Only the lower rows are sure to be the table's.
-    width = max(median_low(reaches[len(reaches) // 2 :]), 2 if has_columns else 1)
-    # A title, or a label and its value, stops short of the table's last column.
-    return next(at for at, row in used.items() if reach(row) >= width or _filled(row) > 2)
+    width = max(median_low(reaches[len(reaches) // 2 :]), 2)
+    headers = (at for at, row in islice(used.items(), MAX_TITLES + 1) if not _is_title(row, width))
+    return next(headers, min(used))
+
+
+def _is_title(row: Sequence[object], width: int) -> bool:
+    """A title, or a label and its value, stops well short of the table's last column."""
+    filled = sum(bool(str(cell).strip()) for cell in row)
+    return filled <= 2 and reach(row) + filled <= width
+
+
+def point_out_total(last_row: Sequence[object], name: str) -> None:
+    label = next((cell for cell in last_row if cell not in ("", None)), None)
+    if len(last_row) > 1 and isinstance(label, str) and _TOTAL.fullmatch(label):
+        note(f'The last row of {name} starts with "{label}". If it is a sum, delete it.')
 
 
 def reach(row: Sequence[object]) -> int:
@@ -42,5 +60,5 @@ def describe_skipped(above_header: int, empty: int) -> str:
     )
 
 
-def _filled(row: Sequence[object]) -> int:
-    return sum(bool(str(cell).strip()) for cell in row)
+def header_advice(above_header: int) -> str:
+    return f" If the header is not row {above_header + 1}, set --header-row."

@@ -6,7 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from textop.errors import DataError
-from textop.tables.conversion import ValueType, convert
+from textop.schema.spelling import comparable
+from textop.tables.conversion import ValueType
 from textop.tables.source import BATCH_ROWS, Chunk, Source, column_names
 
 
@@ -32,10 +33,13 @@ class MemorySource(Source):
         return Chunk([self._column(position) for position in positions], self._rows)
 
     def _chunks(self, positions: list[int]) -> Iterator[Chunk]:
-        columns = [convert(self._column(at), "raw", self.columns[at]) for at in positions]
-        for start in range(0, self._rows, BATCH_ROWS):
-            rows = min(BATCH_ROWS, self._rows - start)
-            yield Chunk([column.slice(start, rows) for column in columns], rows)
+        yield self._whole(positions)
+
+    def batches(self, wanted: Mapping[str, ValueType]) -> Iterator[pa.Table]:
+        # Converted whole, a list of mixed cells has the same type in every batch.
+        table = self.read(wanted)
+        for start in range(0, max(self._rows, 1), BATCH_ROWS):
+            yield table.slice(start, min(BATCH_ROWS, self._rows - start))
 
 
 class RecordSource(MemorySource):
@@ -55,7 +59,20 @@ class RecordSource(MemorySource):
         return super()._positions(wanted) if self._rows else [0] * len(wanted)
 
     def _column(self, position: int) -> list[Any]:
-        return [record.get(self._keys[position]) for record in self._table]
+        return cells_under(position, self._keys, self._table)
+
+
+def cells_under(position: int, keys: list[Any], records: Sequence[Mapping[Any, Any]]) -> list[Any]:
+    """Each row's value for one of `keys`, which some rows may spell in another case."""
+    if not records:
+        return []
+    key = keys[position]
+    cells = [record.get(key) for record in records]
+    if lacking := [row for row, record in enumerate(records) if key not in record]:
+        alike = [other for other in keys if comparable(str(other)) == comparable(str(key))]
+        for row in lacking:
+            cells[row] = next((records[row][k] for k in alike if k in records[row]), None)
+    return cells
 
 
 def _headers(table: Any) -> Any:

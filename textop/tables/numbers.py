@@ -1,14 +1,15 @@
 """Numbers as people write them: 1234.5, 1.234,5, $1,234.50, (12), 15%."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textop.tables.arrays import as_text
 from textop.tables.cells import (
     STRING,
-    Ambiguous,
     Column,
     Notation,
     anywhere,
@@ -21,12 +22,12 @@ from textop.tables.cells import (
 LARGEST = float(np.finfo(np.float32).max)
 
 _SPACERS = " '’\u00a0\u202f\u2009"
-_THOUSANDS = {".": "," + _SPACERS, ",": "." + _SPACERS}
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF)"
 
 
 def _spelling(decimal: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{_THOUSANDS[decimal]}]\d{{3}})+"
+    thousands = ("," if decimal == "." else ".") + _SPACERS
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+"
     in_lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
     whole = rf"(?:\d+|{grouped}{in_lakhs})"
     return rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
@@ -49,50 +50,48 @@ def to_numbers(column: Column, notation: Notation) -> Column:
 
 def is_number(strings: Column) -> Column:
     """Whether each cell is a number with either decimal mark."""
-    return matches(_bare(strings), f"{_spelling('.')}|{_spelling(',')}")
+    return pc.or_(*_readings(_bare(strings)))
 
 
-def decimal_marks(strings: Column) -> set[str]:
-    """The decimal marks shown by cells that have only one reading."""
-    bare = _bare(strings)
-    point, comma = matches(bare, _spelling(".")), matches(bare, _spelling(","))
-    only = {".": pc.and_not(point, comma), ",": pc.and_not(comma, point)}
-    return {mark for mark, cells in only.items() if anywhere(cells)}
+def decimal_shown(rows: Iterable[Iterable[object]]) -> str | None:
+    """The decimal mark of the numbers that are written as text in `rows`, if they agree on one."""
+    cells = [as_text(c, 0) for row in rows for c in row if isinstance(c, str) and len(c) < 32]
+    return _only_mark(*_readings(_bare(pc.utf8_trim_whitespace(pa.array(cells, STRING)))))
 
 
 def _parse(strings: Column, notation: Notation) -> Column:
-    if (notation.decimal or notation.usual_decimal) == ".":
+    if notation.mark == "." or (notation.mark is None and notation.expects_point):
         with suppress(pa.ArrowInvalid):
             return strings.cast(pa.float64())
     cells = without_missing_words(strings)
     bare = _bare(cells)
-    decimal = notation.decimal or _decimal_mark(cells, notation)
-    unreadable = pc.invert(matches(bare, _spelling(decimal)))
-    if anywhere(unreadable):
-        problem = "is not a number. Correct or empty the cell, or change the field's opType."
-        refuse(pc.invert(is_number(cells)), strings, problem)
-        problem = (
-            f'is not a number with the decimal mark "{decimal}". Correct it, or set --decimal.'
-        )
-        refuse(unreadable, strings, problem)
-    digits = pc.replace_substring_regex(bare, f"[{_THOUSANDS[decimal]}]", "")
-    numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64())
+    point, comma = _readings(bare)
+    problem = "is not a number. Correct or empty the cell, or change the field's opType."
+    refuse(pc.invert(pc.or_(point, comma)), strings, problem)
+    # The mark matters only where a cell has two readings.
+    mark = notation.decimal or _only_mark(point, comma) or notation.decimal_seen
+    if mark is None:
+        doubtful = pc.match_substring_regex(bare, "," if notation.expects_point else "[.,]")
+        problem = 'may have a decimal mark or a thousands mark. Set --decimal to "." or ",".'
+        refuse(pc.and_(pc.and_(point, comma), doubtful), strings, problem)
+    has_comma = comma if mark == "," else pc.invert(point)
+    digits = pc.if_else(
+        has_comma,
+        pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", "."),
+        pc.replace_substring(bare, ",", ""),
+    )
+    numbers = pc.replace_substring_regex(digits, f"[{_SPACERS}]", "").cast(pa.float64())
     return pc.if_else(pc.ends_with(cells, "%"), pc.divide(numbers, 100.0), numbers)
 
 
-def _decimal_mark(cells: Column, notation: Notation) -> str:
-    marks = decimal_marks(cells)
-    if len(marks) == 1:
-        return marks.pop()
-    if not marks and not notation.shown:
-        doubtful = "," if notation.usual_decimal else ".,"
-        refuse(
-            matches(_bare(cells), rf"[+-]?\d+[{doubtful}]\d{{3}}"),
-            cells,
-            'may have a decimal mark or a thousands mark. Set --decimal to "." or ",".',
-            Ambiguous,
-        )
-    return notation.usual_decimal or "."
+def _readings(bare: Column) -> tuple[Column, Column]:
+    """Whether each cell is a number with a decimal point, and with a decimal comma."""
+    return matches(bare, _spelling(".")), matches(bare, _spelling(","))
+
+
+def _only_mark(point: Column, comma: Column) -> str | None:
+    has_point, has_comma = anywhere(pc.and_not(point, comma)), anywhere(pc.and_not(comma, point))
+    return None if has_point == has_comma else "." if has_point else ","
 
 
 def _bare(strings: Column) -> Column:

@@ -29,6 +29,8 @@ class Source(ABC):
     columns: list[str]
     """The headers, trimmed."""
     notation = Notation()
+    header_advice = ""
+    """What to try when a column is not found, in case the header was misplaced."""
     keeps_types = True
     """False where cells have types but columns don't, so that a raw column is given as text."""
 
@@ -77,7 +79,10 @@ class Source(ABC):
         return pa.Table.from_arrays(columns, names=list(wanted))
 
     def _positions(self, wanted: Mapping[str, ValueType]) -> list[int]:
-        return [position_of(name, self.columns) for name in wanted]
+        try:
+            return [position_of(name, self.columns) for name in wanted]
+        except DataError as error:
+            raise DataError(f"{error}{self.header_advice}", field=error.field) from None
 
 
 def position_of(name: str, headers: list[str]) -> int:

@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 
 from textop.tables.cells import (
     STRING,
-    Ambiguous,
     Column,
     Notation,
     anywhere,
@@ -20,7 +19,7 @@ from textop.tables.cells import (
 from textop.tables.numbers import is_number, to_numbers
 
 _YEAR_LAST = (
-    r"^(?P<a>\d\d?)(?P<mark>[/.-]) ?(?P<b>\d\d?)[/.-] ?(?P<year>\d{4}|\d\d)(?P<rest>\D.*|)$"
+    r"^(?P<a>\d\d?)(?P<mark>[/.-]) ?(?P<b>\d\d?)[/.-] ?(?P<year>\d{4}|\d\d)(?P<rest>[ T,].*|)$"
 )
 _YEAR_FIRST = r"\d{4}[/.-]\d\d?[/.-]\d\d?(?:[ T].{1,30})?|\d{4}-(?:0\d|1[012])"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -91,7 +90,7 @@ def _date_order(cells: Column, first: Column, second: Column, mark: Column) -> s
     # Where dates are written with points, the day comes first.
     doubtful = pc.and_(pc.not_equal(first, second), pc.not_equal(mark, "."))
     problem = "may have the day or the month first. Set --date-order to dmy or mdy."
-    refuse(doubtful, cells, problem, Ambiguous)
+    refuse(doubtful, cells, problem)
     return "dmy"
 
 
