@@ -53,7 +53,12 @@ class Field(Options):
         """ThingWorx's REST rows have a flat min and max, and write an absent value as ""."""
         if not isinstance(given, dict):
             return given
-        given = {key: value for key, value in given.items() if value not in ("", None, [])}
+        # An empty text block is not absent: it asks for the defaults.
+        given = {
+            key: value
+            for key, value in given.items()
+            if value not in ("", None, []) and (key, value) != ("range", {})
+        }
         if bounds := {key: given.pop(key) for key in ("min", "max") if key in given}:
             given["range"] = given.get("range") or bounds
         return given

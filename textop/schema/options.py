@@ -1,9 +1,11 @@
 """The base of every block of settings, and plain messages for the mistakes made in them."""
 
+import json
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
+from pydantic_core import to_jsonable_python
 
 from textop.errors import SchemaError, suggest
 from textop.outputs import printable
@@ -31,6 +33,16 @@ class Options(BaseModel):
                 if key not in cls.model_fields and key not in cls.known_keys():
                     raise ValueError(f'unknown key "{key}". {suggest(str(key), cls.known_keys())}')
         return given
+
+    @model_validator(mode="after")
+    def _can_be_saved(self) -> Self:
+        """Keys of a plugin's own are not validated here, yet they go into the model file."""
+        for key, value in (self.model_extra or {}).items():
+            try:
+                json.dumps(to_jsonable_python(value), allow_nan=False, ensure_ascii=False).encode()
+            except (TypeError, ValueError):
+                raise ValueError(f"{key}: give a value that JSON can hold.") from None
+        return self
 
     @classmethod
     def known_keys(cls) -> list[str]:
