@@ -42,8 +42,9 @@ def detect(table: TableLike, goal: str | None = None) -> Schema:
     source = open_table(table)
     goal_at = None if goal is None else position_of(goal, source.columns)
     op_types: list[str] = []
-    for at, (name, column) in enumerate(_first_rows(source).items()):
-        op_type = _judge(name, column, is_goal=at == goal_at, is_first=at == 0)
+    columns = _first_rows(source, source.columns)
+    for at, name in enumerate(source.columns):
+        op_type = _judge(name, columns.get(name, []), is_goal=at == goal_at, is_first=at == 0)
         is_second_clock = op_type == "TEMPORAL" and op_type in op_types
         op_types.append("INFORMATIONAL" if is_second_clock else op_type)
     return Schema(
@@ -55,17 +56,22 @@ def detect(table: TableLike, goal: str | None = None) -> Schema:
     )
 
 
-def _first_rows(source: Source) -> dict[str, list[Column]]:
-    """The first batches of each column."""
+def _first_rows(source: Source, names: list[str]) -> dict[str, list[Column]]:
+    """The first batches of each column, but for those whose cells are lists or the like."""
     batches, size = [], 0
-    for batch in source.batches(dict.fromkeys(source.columns, "raw")):
-        batches.append(batch)
-        size += batch.nbytes
-        if size > BYTES_READ:
-            break
+    try:
+        for batch in source.batches(dict.fromkeys(names, "raw")):
+            batches.append(batch)
+            size += batch.nbytes
+            if size > BYTES_READ:
+                break
+    except DataError as error:
+        if error.field not in names or error.row is None:
+            raise
+        return _first_rows(source, [name for name in names if name != error.field])
     if not batches[0].num_rows or not source.columns:
         raise DataError("The table has no rows, so its fields can't be detected.")
-    return {name: [batch[name] for batch in batches] for name in source.columns}
+    return {name: [batch[name] for batch in batches] for name in names}
 
 
 def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) -> str:

@@ -30,8 +30,7 @@ def to_arrow(column: Any, name: str, *, of_numbers: bool = False) -> Column:
         return to_arrow(_only_column(column, name), name, of_numbers=of_numbers)
     if hasattr(type(column), "to_arrow") and str(column.dtype) != "Object":
         return column.to_arrow()
-    # Arrow cuts NumPy's fixed-width strings at a NUL, and guesses at mixed objects.
-    if getattr(getattr(column, "dtype", None), "kind", "O") not in "OUST" or _is_arrow(column):
+    if _has_own_type(column):
         with suppress(*_MIXED):
             return pa.array(column, from_pandas=True)
     return _from_cells(column.tolist() if hasattr(column, "tolist") else list(column), of_numbers)
@@ -43,8 +42,12 @@ def _is_iterable(column: Any) -> bool:
     return is_array_like and not is_sparse_matrix
 
 
-def _is_arrow(column: Any) -> bool:
-    return hasattr(getattr(column, "array", column), "__arrow_array__")
+def _has_own_type(column: Any) -> bool:
+    """Arrow would cut NumPy's fixed-width strings at a NUL, and guess at mixed objects."""
+    dtype = getattr(column, "dtype", None)
+    if isinstance(dtype, np.dtype):
+        return dtype.kind not in "OUST"
+    return hasattr(dtype, "na_value")  # One of pandas's own.
 
 
 def _only_column(table: Any, name: str) -> Any:
@@ -70,9 +73,14 @@ def _from_cells(cells: list[Any] | tuple[Any, ...], of_numbers: bool) -> Column:
     if len(set(map(type, present)) - {type(None)}) < len(kinds):
         return _from_cells(present, of_numbers)
     if of_numbers:
-        # Spelt 1.234, a float could be taken for a number with a thousands mark.
-        present = [f"{c:.17e}" if isinstance(c, float | np.floating) else c for c in present]
+        present = [_without_mark(c) if isinstance(c, float | np.floating) else c for c in present]
     return pa.array([as_text(cell, index) for index, cell in enumerate(present)], STRING)
+
+
+def _without_mark(number: float | np.floating) -> str:
+    """1.234 as 1234e-3, which reads the same whatever decimal mark the cells around it use."""
+    digits, _, exponent = f"{number:.17e}".partition("e")
+    return f"{digits.replace('.', '')}e{int(exponent) - 17}" if exponent else digits
 
 
 def _is_missing(cell: object) -> bool:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from textop.tables import grid
 from textop.tables.blocks import careful_blocks, fast_blocks
 from textop.tables.cells import Notation, anywhere
-from textop.tables.dialect import DELIMITERS, Dialect, Quotes, find_delimiter, malformed
+from textop.tables.dialect import DELIMITERS, ONE_COLUMN, Dialect, Quotes, find_delimiter, malformed
 from textop.tables.encodings import as_utf8
 from textop.tables.files import File, reading
 from textop.tables.numbers import decimal_shown
@@ -56,7 +56,7 @@ class DelimitedSource(Source):
     def description(self) -> str:
         delimiter = self._dialect.delimiter
         facts = ["TSV" if delimiter == "\t" else "CSV", self._encoding]
-        if delimiter not in ",\t":
+        if delimiter not in (",", "\t", ONE_COLUMN):
             facts.append(DELIMITERS.get(delimiter, repr(delimiter)))
         if self.notation.mark == ",":
             facts.append("decimal commas")

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from statistics import mode
 from typing import Literal
 
 from textop.errors import DataError
@@ -13,6 +14,7 @@ from textop.tables.grid import SAMPLE_ROWS
 Quotes = Literal["double", "backslash", "none"]
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+ONE_COLUMN = "\x1f"
 MAX_CELL_CHARACTERS = 100_000_000
 
 
@@ -42,11 +44,12 @@ class Dialect:
 def find_delimiter(sample: str, usual: str) -> str:
     """The delimiter of a file that starts with `sample`. The detector is slow, so it comes last."""
     splits = {mark: _split(sample, mark) for mark in dict.fromkeys([usual, *DELIMITERS])}
-    candidates = [
-        mark for mark, rows in splits.items() if 2 * sum(len(row) > 1 for row in rows) > len(rows)
-    ]
-    if len(candidates) < 2:
-        return candidates[0] if candidates else usual
+    candidates = [mark for mark, rows in splits.items() if _has_columns(rows)]
+    if not candidates:
+        # Under a header of one cell, a comma is part of the text.
+        return next((m for m, rows in splits.items() if rows and rows[0][1:]), ONE_COLUMN)
+    if len(candidates) == 1:
+        return candidates[0]
     header, *rows = splits[candidates[0]]
     is_regular = all(len(row) == len(header) for row in rows[:-1])  # The last may be cut short.
     if is_regular and not any(mark in name for name in header for mark in candidates):
@@ -59,6 +62,14 @@ def find_delimiter(sample: str, usual: str) -> str:
     detector = ConsistencyDetector(skip=False)
     scores = detector.compute_consistency_scores(sample.replace("\0", ""), dialects)
     return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+
+
+def _has_columns(rows: list[list[str]]) -> bool:
+    """Whether most rows are split: evenly, if the first is not, as it must then be a title."""
+    widths = [len(row) for row in rows if len(row) > 1]
+    if widths and len(rows[0]) == 1:
+        return 2 * widths.count(mode(widths)) > len(rows)
+    return 2 * len(widths) > len(rows)
 
 
 def _split(sample: str, delimiter: str) -> list[list[str]]:

@@ -7,8 +7,7 @@ import shutil
 from textop.errors import DataError
 from textop.tables.files import File
 
-# Given every code page to choose from, the detector takes Western text for Baltic or Czech.
-_CANDIDATES = {
+_NAMES = {
     "cp1252": "Windows-1252",
     "cp1251": "Windows-1251",
     "cp932": "Shift JIS",
@@ -18,17 +17,23 @@ _CANDIDATES = {
     "utf_16_be": "UTF-16",
     "utf_32": "UTF-32",
 }
+_BYTE_ORDER_MARKS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf_32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf_16",
+}
 _BLOCK = 2**20
 
 
 def as_utf8(file: File, encoding: str | None) -> tuple[File, str]:
     """The file or a recoded copy of it, and the name of the encoding that it had."""
+    marked = (name for marks, name in _BYTE_ORDER_MARKS.items() if file.head(4).startswith(marks))
+    encoding = encoding or next(marked, None)
     if encoding is None:
         sample = _first_foreign_block(file)
         if sample is None:
             return file, "UTF-8"
         encoding = _guess(sample, file.name)
-    copy = File.temporary(file.name)
+    copy, name = File.temporary(file.name), _NAMES.get(encoding, encoding)
     try:
         with (
             file.path.open(encoding=encoding, newline="") as original,
@@ -38,8 +43,10 @@ def as_utf8(file: File, encoding: str | None) -> tuple[File, str]:
     except LookupError:
         raise DataError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from None
     except UnicodeError:
-        raise DataError(f"{file.name} is not all in {encoding}. Set --encoding.") from None
-    return copy, _CANDIDATES.get(encoding, encoding)
+        raise DataError(
+            f"{file.name} is not text in {name}. If it is a table, set --encoding."
+        ) from None
+    return copy, name
 
 
 def _first_foreign_block(file: File) -> bytes | None:
@@ -70,10 +77,24 @@ def _is_mostly_utf8(sample: bytes) -> bool:
     return 2 * foreign.count("\ufffd") <= len(foreign)
 
 
+def _has_foreign_words(sample: bytes) -> bool:
+    """Outside ASCII, Western text has a letter here and there, not runs of them."""
+    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
+    return 3 * sum(run for run in runs if run > 3) > sum(runs)
+
+
 def _guess(sample: bytes, name: str) -> str:
+    """Given a free choice, the detector takes Western text for Czech, Russian or Japanese."""
+    if b"\0" in sample[:16]:
+        candidates = ["utf_16_le", "utf_16_be"]
+    elif _has_foreign_words(sample):
+        candidates = ["cp1252", "cp1251", "cp932", "gb18030"]
+    else:
+        return "cp1252"
+
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=list(_CANDIDATES)).best()
+    best = from_bytes(sample, cp_isolation=candidates, threshold=1).best()
     if best is None:
         raise DataError(
             f"{name} is not text in a known encoding. If it is a table, set --encoding, "

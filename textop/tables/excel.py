@@ -39,18 +39,18 @@ class ExcelSource(MemorySource):
 def _named(workbook: CalamineWorkbook, wanted: str, file: File) -> CalamineSheet:
     for name in workbook.sheet_names:
         if comparable(name) == comparable(wanted):
-            return workbook.get_sheet_by_name(name)
+            return workbook.get_sheet_by_name(name, load_merged_cells=False)
     raise DataError(f'{file.name} has no sheet "{wanted}". {suggest(wanted, workbook.sheet_names)}')
 
 
 def _main_sheet(workbook: CalamineWorkbook, file: File) -> CalamineSheet:
     """The one visible sheet that dwarfs the others, which are then notes or lists of choices."""
     shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = [workbook.get_sheet_by_name(name) for name in shown]
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in shown]
     largest = max((sheet.height * sheet.width for sheet in sheets), default=0)
     if not largest:
         raise DataError(f"{file.name} is empty. A table needs a header row.")
-    tables = [sheet for sheet in sheets if 20 * sheet.height * sheet.width > largest]
+    tables = [sheet for sheet in sheets if 10 * sheet.height * sheet.width > largest]
     if len(tables) > 1:
         names = ", ".join(sheet.name for sheet in tables)
         raise DataError(f"{file.name} has several sheets: {names}. Choose one with --sheet.")
