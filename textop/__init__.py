@@ -1,1 +1,42 @@
-"""textop."""
+"""Free text as an ordinary column: train on a table, score from one ONNX file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Each name is imported on first use, so that scoring never pays for scikit-learn.
+_MODULES = {
+    "Featurizer": "estimators",
+    "Model": "model",
+    "TextFeaturizer": "estimators",
+    "TextopError": "errors",
+    "detect": "detection",
+    "hookimpl": "hooks",
+    "load": "model",
+    "load_schema": "schema",
+    "open_table": "tables",
+}
+
+if TYPE_CHECKING:
+    from textop.detection import detect as detect
+    from textop.errors import TextopError as TextopError
+    from textop.estimators import Featurizer as Featurizer
+    from textop.estimators import TextFeaturizer as TextFeaturizer
+    from textop.hooks import hookimpl as hookimpl
+    from textop.model import Model as Model
+    from textop.model import load as load
+    from textop.schema import load_schema as load_schema
+    from textop.tables import open_table as open_table
+
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("textop")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'textop' has no attribute {name!r}")
+    return getattr(import_module(f"textop.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

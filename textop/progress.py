@@ -20,7 +20,10 @@ def task(description: str, total: int | None = None) -> Iterator[Callable[[int],
         yield lambda amount: None
         return
     bar = progress.add_task(description, total=total)
+    progress.start()
     try:
         yield partial(progress.advance, bar)
     finally:
         progress.remove_task(bar)
+        if not progress.tasks:  # so that results are printed on a clean line
+            progress.stop()

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 Item = TypeVar("Item")
@@ -23,3 +25,10 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
         return [work(item) for item in items]
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, items))
+
+
+def row_spans(offsets: np.ndarray, size: int = 100_000) -> list[slice]:
+    """Runs of rows with about `size` entries each, given where each row's entries start."""
+    starts = np.unique(np.searchsorted(offsets[:-1], np.arange(0, offsets[-1] + 1, size)))
+    bounds = [*starts[(starts == 0) | (starts < len(offsets) - 1)].tolist(), len(offsets) - 1]
+    return [slice(start, end) for start, end in pairwise(bounds)]

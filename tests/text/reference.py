@@ -1,0 +1,111 @@
+"""What TEXT computes, in plain Python: slow, and short enough to check by eye."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from fractions import Fraction
+
+import re2
+import Stemmer
+
+HAN = "\u3041-\u3096\u30a1-\u30fa\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+ACCENT = "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]"
+
+
+def nfc(word):
+    return unicodedata.normalize("NFC", word)
+
+
+class Reference:
+    """Takes a text block whose stopWords is a list. A word that matches nothing is ""."""
+
+    def __init__(self, rows, **text):
+        self.text = text
+        self.stop_words = {self.fold(word) for word in text["stopWords"]} - {""}
+        self.stems = {}
+        if text.get("stem"):
+            stem = Stemmer.Stemmer(text["stem"]).stemWord
+            words = {word for row in rows for word in self.kept(row)}
+            self.stems = {word: self.fold(stem(nfc(word))) or word for word in words}
+        self.rows = len(rows)
+        self.terms, self.term_rows = self.learn([self.ngrams(row) for row in rows], " ")
+        self.grams, self.gram_rows = self.learn([self.char_ngrams(row) for row in rows], "")
+
+    def tokens(self, row):
+        if "tokenizer" in self.text:
+            options = re2.Options()
+            options.longest_match = True
+            found = re2.finditer(self.text["tokenizer"]["pattern"], row, options)
+            return [match.group() for match in found if match.group()]
+        tokens, mode = [], self.text.get("punctuation", "strip")
+        for piece in re.sub(f"([{HAN}][\u3099\u309a]*)", r" \1 ", row).split():
+            marks = "".join(
+                c for c in piece if unicodedata.category(c)[0] == "P" and mode != "keep"
+            )
+            word = piece.strip(marks)
+            before, _, after = piece.partition(word) if word else (piece, "", "")
+            tokens += [*before, word, *after] if mode == "separate" else [word]
+        return [token for token in tokens if token]
+
+    def fold(self, token):
+        if self.text.get("lowercase", True):
+            token = "".join({"ς": "σ", "İ": "i"}.get(c, c.lower()) for c in token)
+        word = "".join(unicodedata.normalize("NFD", c) for c in token).replace("’", "'")
+        if len(word) > 64:
+            return ""
+        return re.sub(ACCENT, "", word) if self.text.get("stripAccents") else word
+
+    def kept(self, row):
+        words = map(self.fold, self.tokens(row))
+        return [self.stems.get(word, word) for word in words if word not in self.stop_words]
+
+    def ngrams(self, row):
+        return Counter(runs(self.kept(row), range(1, self.text.get("maxNGramSize", 2) + 1)))
+
+    def char_ngrams(self, row):
+        words = filter(None, map(self.fold, self.tokens(row)))
+        return Counter(gram for word in words for gram in runs(f" {word} ", range(2, 6)))
+
+    def learn(self, counted, joiner):
+        share, count = self.text.get("minDocumentFrequency"), self.text.get("minDocumentCount")
+        least = max(Fraction(str(share or 0)) * self.rows, count or 0)
+        least = 2 if share is None and count is None else least
+        most = Fraction(str(self.text.get("maxDocumentFrequency", 1))) * self.rows
+        totals, rows = sum(counted, Counter()), Counter(term for row in counted for term in row)
+        terms = [term for term in totals if least <= rows[term] <= most]
+        terms.sort(key=lambda term: (-totals[term], nfc(joiner.join(term)), term))
+        size = self.text.get("maxVocabSize", 1000)
+        return [t for n in range(1, 6) for t in [t for t in terms if len(t) == n][:size]], rows
+
+    def names(self, kind):
+        if kind == "stats":
+            return ["words", "characters", "unknown_share"]
+        terms, joiner = (self.grams, "") if kind == "chars" else (self.terms, " ")
+        return [nfc(joiner.join(term)) for term in terms]
+
+    def features(self, kind, row):
+        kept, counts = self.kept(row), [self.ngrams(row)[term] for term in self.terms]
+        if kind == "counts":
+            return counts
+        if kind == "presence":
+            return [min(count, 1) for count in counts]
+        if kind == "frequency":
+            return [count and count / len(kept) for count in counts]
+        if kind == "tfidf":
+            idf = [1 + math.log(self.rows / self.term_rows[term]) for term in self.terms]
+            return [count * weight for count, weight in zip(counts, idf, strict=True)]
+        if kind == "stats":
+            unknown = [word for word in kept if not any(word in term for term in self.terms)]
+            return [len(self.tokens(row)), len(row), len(unknown) / max(len(kept), 1)]
+        found = self.char_ngrams(row)
+        weights = [
+            found[g] and (1 + math.log(found[g])) * (1 + math.log(self.rows / self.gram_rows[g]))
+            for g in self.grams
+        ]
+        return [weight and weight / math.hypot(*weights) for weight in weights]
+
+
+def runs(items, sizes):
+    grams = (tuple(items[at : at + n]) for n in sizes for at in range(len(items) - n + 1))
+    return [gram for gram in grams if all(gram)]

@@ -1,0 +1,3 @@
+from textop.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""Commands for the transform alone."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from textop.cli.parameters import (
+    Data,
+    Json,
+    Keep,
+    ModelFile,
+    OnnxOutput,
+    SchemaFile,
+    Seed,
+    reads_table,
+)
+from textop.cli.terminal import count, file_size, say, show, show_json, show_table
+
+
+@reads_table
+def fit(
+    data: Data,
+    output: OnnxOutput,
+    schema: SchemaFile = None,
+    sparse: Annotated[
+        bool, Option("--sparse", help="Give rows, columns and values: for wide output.")
+    ] = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Learn a table's features, and save the transform as one ONNX file."""
+    from textop.model.transforms import export_transform, fit_transform
+    from textop.registry import registry_with
+
+    transform, _, rows = fit_transform(data, schema, registry_with(), seed)
+    model = export_transform(transform, registry_with(), rows, rows=len(rows), sparse=sparse)
+    model.save(output)
+    if as_json:
+        show_json(model.metadata.model_dump(mode="json", exclude={"feature_names"}))
+        return
+    show(f"Read {count(len(rows), 'row')} ({data.description}).\n")
+    blocks = [(block.field, block.kind, block.columns) for block in model.metadata.blocks]
+    show_table(["field", "kind", "columns"], blocks)
+    features = count(len(model.feature_names), "feature")
+    show(f"Saved {output}: {features}, {file_size(len(model.content))}, checked on sample rows.")
+
+
+@reads_table
+def transform(
+    model: ModelFile,
+    data: Data,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", help="A table file, or .npz for SciPy sparse; else stdout."),
+    ] = None,
+    keep: Keep = None,
+) -> None:
+    """Compute a table's features with a file from `fit`."""
+    from textop.model import load
+    from textop.model.feature_files import write_features
+
+    loaded = load(model)
+    rows = write_features(loaded, data, output, keep or [])
+    if output:
+        features = count(len(loaded.feature_names), "feature")
+        say(f"Wrote {count(rows, 'row')} of {features} to {output}.")

@@ -1,0 +1,73 @@
+"""Arguments and options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from textop.outputs import refuse_overwrite
+
+Data = Annotated[
+    Any,
+    Argument(
+        parser=str,
+        metavar="DATA",
+        help="A CSV, TSV, Excel, Parquet or JSON Lines file, a Parquet folder, or - for stdin.",
+    ),
+]
+"""A `Source`, once `reads_table` has opened it."""
+ModelFile = Annotated[Path, Argument(metavar="FILE.onnx", help="A file that textop saved.")]
+SchemaFile = Annotated[
+    Path | None, Option(metavar="FILE", help="A JSON or YAML schema; by default, one is detected.")
+]
+Goal = Annotated[str, Option(metavar="FIELD", help="The field to predict.")]
+Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
+Json = Annotated[bool, Option("--json", help="Print JSON in place of the summary.")]
+Keep = Annotated[
+    list[str] | None, Option(metavar="FIELD", help="Copy this field to the output; repeatable.")
+]
+OnnxOutput = Annotated[Path, Option("-o", "--output", help="The ONNX file to write.")]
+TableOutput = Annotated[
+    Path | None,
+    Option("-o", "--output", help="A .csv, .tsv, .parquet, .jsonl or .xlsx file; else stdout."),
+]
+
+_READER_OPTIONS: dict[str, tuple[type, str]] = {
+    "encoding": (str, "The file's encoding, such as cp1251."),
+    "delimiter": (str, "The character between cells."),
+    "decimal": (str, 'The decimal mark: "." or ",".'),
+    "date_order": (str, "dmy or mdy, for dates such as 01/02/2024."),
+    "quotes": (str, "How cells are quoted: double, backslash or none."),
+    "header_row": (int, "The line that holds the headers, from 1."),
+    "sheet": (str, "The sheet of a workbook."),
+}
+
+
+def reads_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the reader's options, and its `data` as an open table.
+
+    Its `output`, if it has one, may not be one of its inputs.
+    """
+
+    @wraps(command)
+    def run(data: str, **given: Any) -> None:
+        from textop.tables import open_table
+
+        inputs = [value for key, value in given.items() if key != "output"]
+        refuse_overwrite(given.get("output"), data, *(i for i in inputs if isinstance(i, Path)))
+        options = {name: given.pop(name) for name in _READER_OPTIONS}
+        command(data=open_table(data, **options), **given)
+
+    added = {
+        name: Annotated[kind | None, Option(help=text)]
+        for name, (kind, text) in _READER_OPTIONS.items()
+    }
+    own = inspect.signature(command).parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    more = [inspect.Parameter(n, keyword, default=None, annotation=a) for n, a in added.items()]
+    run.__signature__ = inspect.Signature([*own, *more])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | added
+    return run

@@ -1,0 +1,59 @@
+"""What an opType is: the way one sort of field is read and encoded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+import pyarrow as pa
+
+from textop.features.steps import Encoding, Reader
+from textop.schema import Field
+from textop.tables import ValueType, convert
+
+if TYPE_CHECKING:
+    from textop.registry import Registry
+
+
+@dataclass(frozen=True)
+class FitContext:
+    """What a field can see while it is fitted. The goal is never among the columns."""
+
+    table: pa.Table
+    registry: Registry
+    seed: int = 0
+
+    def column(self, name: str, value_type: ValueType) -> pa.ChunkedArray:
+        """A field that `needs` asked for, in the training rows."""
+        return convert(self.table[name], value_type, name)
+
+
+class FittedField(NamedTuple):
+    """A field's encodings, the reader they share, and the training column as it read it."""
+
+    encodings: list[Encoding]
+    source: Any
+    reader: Reader = Reader()
+
+
+class OpType:
+    """A way to use a field. The first line of its docstring is shown by `textop plugins`."""
+
+    value_type: ClassVar[ValueType]
+    """How the column is read, and so its type as an input of the graph."""
+    role: ClassVar[Literal["input", "identifier", "time", "information"]] = "input"
+    """Only an input gives features."""
+    as_goal: ClassVar[Literal["number", "boolean", "classes"] | None] = None
+    """What there is to predict when such a field is the goal."""
+
+    def needs(self, field: Field, registry: Registry) -> Mapping[str, ValueType]:
+        """Check the field's settings, and name the other fields that fitting it reads."""
+        return {}
+
+    def for_training(self, field: Field, context: FitContext) -> list[Field]:
+        """Ways to fill in the settings that the schema left open, for `train` to choose among."""
+        return [field]
+
+    def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
+        return FittedField([], column)

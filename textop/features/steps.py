@@ -1,0 +1,100 @@
+"""Fitted steps: each has a kernel for training and a fragment of the graph, side by side."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from textop.graph import SparseVar, Var
+
+Matrix: TypeAlias = np.ndarray | csr_array
+"""A block of columns in the kernel."""
+MatrixVar: TypeAlias = Var | SparseVar
+"""A block of columns in the graph."""
+
+
+class Step(ABC):
+    """Fitted state that turns a field into a block of columns."""
+
+    @property
+    @abstractmethod
+    def names(self) -> Sequence[str]:
+        """One name for each column, without the field and the kind."""
+
+    @abstractmethod
+    def transform(self, source: Any, /) -> Matrix:
+        """The kernel: rows × columns, dense or CSR."""
+
+    @abstractmethod
+    def export(self, source: Any, /) -> MatrixVar:
+        """The same values in the graph."""
+
+    def select(self, columns: np.ndarray) -> Step:
+        """A step with only these columns. Override it to drop the state that they don't need."""
+        return Selection(self, columns)
+
+    def describe(self) -> dict[str, Any]:
+        """JSON for `textop inspect`. `topWords` is a list of words for each column."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Selection(Step):
+    """Some of another step's columns."""
+
+    step: Step
+    columns: np.ndarray
+
+    @property
+    def names(self) -> list[str]:
+        names = self.step.names
+        return [names[column] for column in self.columns]
+
+    def transform(self, source: Any) -> Matrix:
+        return self.step.transform(source)[:, self.columns]
+
+    def export(self, source: Any) -> MatrixVar:
+        block = self.step.export(source)
+        return (
+            block.select(self.columns) if isinstance(block, SparseVar) else block[:, self.columns]
+        )
+
+    def describe(self) -> dict[str, Any]:
+        described = dict(self.step.describe())
+        if "topWords" in described:
+            described["topWords"] = [described["topWords"][column] for column in self.columns]
+        return described
+
+
+class Reader:
+    """The work that a field's steps share. This one hands them the column as it is."""
+
+    def read(self, column: pa.ChunkedArray) -> Any:
+        return column
+
+    def export(self, column: Var) -> Any:
+        return column
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A step, and what its columns are called."""
+
+    field: str
+    kind: str
+    step: Step
+    label: str | None = None
+    """Stands for the kind in column names; "" leaves it out."""
+
+    @property
+    def names(self) -> list[str]:
+        """`<field>__<kind>__<name>` for each column."""
+        label = self.kind if self.label is None else self.label
+        prefix = "__".join(filter(None, [self.field, label]))
+        return [f"{prefix}__{name}" if name else prefix for name in self.step.names]

@@ -1,0 +1,115 @@
+"""A whole table's fitted encodings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from textop import progress
+from textop.errors import DataError, SchemaError
+from textop.features.blocks import Block
+from textop.features.optype import FitContext
+from textop.features.steps import Encoding, MatrixVar, Reader
+from textop.graph import Var
+from textop.schema import Field, Schema
+from textop.tables import ValueType
+
+if TYPE_CHECKING:
+    from textop.registry import Registry
+
+
+def input_fields(schema: Iterable[Field], registry: Registry) -> list[Field]:
+    return [field for field in schema if registry.op_type(field).role == "input"]
+
+
+def columns_to_fit(schema: Iterable[Field], registry: Registry) -> dict[str, ValueType]:
+    """The columns that fitting reads. Mistakes in the settings come out here, before any row."""
+    wanted: dict[str, ValueType] = {}
+    for field in schema:
+        op_type = registry.op_type(field)
+        wanted = {**op_type.needs(field, registry), **wanted}
+        if op_type.role == "input":
+            wanted[field.name] = op_type.value_type
+    return wanted
+
+
+@dataclass(frozen=True)
+class Transform:
+    """Table in, blocks of features out: as a kernel and as a graph."""
+
+    schema: Schema
+    inputs: dict[str, ValueType]
+    readers: dict[str, Reader]
+    encodings: list[Encoding]
+
+    @classmethod
+    def fit(cls, schema: Schema, context: FitContext) -> tuple[Transform, list[Block]]:
+        """Fit on `context.table`, read as `columns_to_fit` says, and give its blocks too."""
+        fields = input_fields(schema, context.registry)
+        if not fields:
+            raise SchemaError(
+                "No field is an input. Give one the opType TEXT, CONTINUOUS, CATEGORICAL, "
+                "ORDINAL or BOOLEAN."
+            )
+        if not len(context.table):
+            raise DataError("The table has no rows to learn from.")
+        inputs, readers, blocks = {}, {}, []
+        with progress.task("Learning features", len(fields)) as advance:
+            for field in fields:
+                op_type = context.registry.op_type(field)
+                fitted = op_type.fit(field, context.table[field.name], context)
+                inputs[field.name], readers[field.name] = op_type.value_type, fitted.reader
+                blocks += [_block(encoding, fitted.source) for encoding in fitted.encodings]
+                advance(1)
+        blocks = [block for block in blocks if block.width]
+        if not blocks:
+            raise DataError(f"{', '.join(inputs)}: every value is missing. Add a field with data.")
+        return cls(schema, inputs, readers, [])._with([b.encoding for b in blocks]), blocks
+
+    @property
+    def names(self) -> list[str]:
+        return [name for encoding in self.encodings for name in encoding.names]
+
+    def transform(self, table: pa.Table) -> list[Block]:
+        """The blocks of a table that was read as `inputs` says."""
+        sources = {name: reader.read(table[name]) for name, reader in self.readers.items()}
+        return [_block(encoding, sources[encoding.field]) for encoding in self.encodings]
+
+    def export(self, columns: Mapping[str, Var]) -> list[MatrixVar]:
+        """The same blocks in the graph; dense ones are float32."""
+        sources = {name: reader.export(columns[name]) for name, reader in self.readers.items()}
+        blocks = [encoding.step.export(sources[encoding.field]) for encoding in self.encodings]
+        return [b.astype(np.float32) if isinstance(b, Var) else b for b in blocks]
+
+    @property
+    def input_dtypes(self) -> dict[str, type]:
+        """Each input's type in the graph."""
+        strings = ("text", "category")
+        return {name: object if t in strings else np.float64 for name, t in self.inputs.items()}
+
+    def select(self, columns: Sequence[np.ndarray]) -> Transform:
+        """Only the given columns of each encoding, and only the inputs that those need."""
+        return self._with(
+            [
+                replace(encoding, step=encoding.step.select(np.asarray(kept)))
+                for encoding, kept in zip(self.encodings, columns, strict=True)
+                if len(kept)
+            ]
+        )
+
+    def _with(self, encodings: list[Encoding]) -> Transform:
+        used = dict.fromkeys(encoding.field for encoding in encodings)
+        inputs = {name: self.inputs[name] for name in used}
+        return Transform(self.schema, inputs, {n: self.readers[n] for n in used}, encodings)
+
+
+def _block(encoding: Encoding, source: Any) -> Block:
+    values = encoding.step.transform(source)
+    if sparse.issparse(values):
+        return Block(encoding, sparse.csr_array(values, dtype=np.float32))
+    return Block(encoding, np.asarray(values, np.float32))

@@ -1,0 +1,167 @@
+"""From recorded nodes to ONNX graphs: whole models, branches, loops and inlined models."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from textop.errors import ExportError, SchemaError
+from textop.graph.variables import Tape, Var, element_type, node, nodes, tape
+
+if TYPE_CHECKING:
+    import onnx
+
+OPSETS = {"": 20, "ai.onnx.ml": 3, "com.microsoft": 1}
+IR_VERSION = 9
+
+Shape = Sequence[int | str | None]
+"""An output's dimensions. Its first one counts rows or entries, so it may be 0."""
+
+
+def build_model(
+    inputs: Mapping[str, DTypeLike],
+    compute: Callable[[dict[str, Var]], Mapping[str, tuple[Var, Shape]]],
+) -> onnx.ModelProto:
+    """A model with one vector for each of `inputs`, and the outputs that `compute` returns.
+
+    `compute` never meets a batch of no rows, on which many operators fail.
+    """
+    from onnx import helper
+
+    if reserved := [name for name in inputs if name.startswith("textop_")]:
+        raise SchemaError(
+            f'{reserved[0]}: names that start with "textop_" are reserved. Rename it.'
+        )
+    columns = {name: Var(name, np.dtype(dtype)) for name, dtype in inputs.items()}
+    outputs: dict[str, tuple[Var, Shape]] = {}
+
+    def some_rows() -> list[Var]:
+        outputs.update(compute(columns))
+        return [value for value, _ in outputs.values()]
+
+    def no_rows() -> list[Var]:
+        empty = (np.zeros((0, *shape[1:]), v.dtype) for v, shape in outputs.values())  # type: ignore[arg-type]
+        return [node("Identity", array) for array in empty]
+
+    with recording(Tape()) as recorded:
+        results = branch(next(iter(columns.values())).length().astype(bool), some_rows, no_rows)
+    recorded.nodes[-1].output[:] = list(outputs)
+    graph = _graph(
+        recorded,
+        [_declare(column, ["N"]) for column in columns.values()],
+        [
+            _declare(Var(name, result.dtype), shape)
+            for result, (name, (_, shape)) in zip(results, outputs.items(), strict=True)
+        ],
+    )
+    opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
+    return helper.make_model(
+        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="textop"
+    )
+
+
+@contextmanager
+def recording(onto: Tape) -> Iterator[Tape]:
+    previous = tape.set(onto)
+    try:
+        yield onto
+    finally:
+        tape.reset(previous)
+
+
+def branch(
+    condition: Var, then: Callable[[], Sequence[Var]], otherwise: Callable[[], Sequence[Var]]
+) -> list[Var]:
+    """Run only one of two computations. What either records can't be used outside it."""
+    then_graph, results = _subgraph(then)
+    else_graph, _ = _subgraph(otherwise)
+    dtypes = [result.dtype for result in results]
+    return nodes("If", condition, dtypes=dtypes, then_branch=then_graph, else_branch=else_graph)
+
+
+def repeat_while(
+    condition: Callable[..., Var], step: Callable[..., Sequence[Var]], *state: Var
+) -> list[Var]:
+    """`while condition(*state): state = step(*state)`."""
+
+    def body(_number: Var, _going: Var, *current: Var) -> list[Var]:
+        following = step(*current)
+        return [condition(*following).reshape(), *following]
+
+    dtypes = [value.dtype for value in state]
+    graph, _ = _subgraph(body, [np.int64, bool, *dtypes])
+    return nodes("Loop", None, condition(*state).reshape(), *state, dtypes=dtypes, body=graph)
+
+
+def stack_each(count: Var, compute: Callable[[Var], Var]) -> Var:
+    """`np.stack([compute(i) for i in range(count)])`, for a count of at least 1."""
+    graph, (_, result) = _subgraph(lambda i, going: [going, compute(i)], [np.int64, bool])
+    return nodes("Loop", count.reshape(), None, dtypes=[result.dtype], body=graph)[0]
+
+
+def inline(model: onnx.ModelProto, *inputs: Var) -> list[Var]:
+    """Splice in a converted model, which must have been made for `OPSETS`, and give its outputs."""
+    from onnx import compose, helper
+
+    if unknown := {step.domain for step in model.graph.node} - {*OPSETS, "ai.onnx"}:
+        raise ExportError(f"A converted model needs operators from {sorted(unknown)}.")
+    recorded = tape.get()
+    graph = compose.add_prefix_graph(model.graph, f"textop_{next(recorded.numbers)}_")
+    for declared, value in zip(graph.input, inputs, strict=True):
+        recorded.nodes.append(helper.make_node("Identity", [value.name], [declared.name]))
+    recorded.nodes.extend(graph.node)
+    recorded.constants.extend(graph.initializer)
+    return [
+        Var(output.name, helper.tensor_dtype_to_np_dtype(output.type.tensor_type.elem_type))
+        for output in graph.output
+    ]
+
+
+def _subgraph(
+    compute: Callable[..., Sequence[Var]], dtypes: Sequence[DTypeLike] = ()
+) -> tuple[onnx.GraphProto, list[Var]]:
+    with recording(Tape(tape.get().numbers)) as recorded:
+        arguments = [recorded.variable(dtype) for dtype in dtypes]
+        results = list(compute(*arguments))
+        # Each result of a subgraph must be made by a node of its own.
+        made = {name for step in recorded.nodes for name in step.output}
+        for at, result in enumerate(results):
+            if result.name not in made:
+                results[at] = node("Identity", result)
+            made.discard(result.name)
+    # A loop's first two arguments, its turn and its condition, are scalars.
+    inputs = [_declare(value, [] if at < 2 else None) for at, value in enumerate(arguments)]
+    return _graph(recorded, inputs, [_declare(value, None) for value in results]), results
+
+
+def _graph(
+    recorded: Tape, inputs: list[onnx.ValueInfoProto], outputs: list[onnx.ValueInfoProto]
+) -> onnx.GraphProto:
+    """The graph of just those nodes and constants that the outputs need."""
+    from onnx import helper
+
+    needed = {output.name for output in outputs}
+    kept = []
+    for step in reversed(recorded.nodes):
+        if needed.intersection(step.output):
+            kept.append(step)
+            needed.update(_reads(step))
+    constants = [constant for constant in recorded.constants if constant.name in needed]
+    return helper.make_graph(kept[::-1], "textop", inputs, outputs, constants)
+
+
+def _reads(step: onnx.NodeProto) -> Iterable[str]:
+    yield from step.input
+    for attribute in step.attribute:
+        for inner in attribute.g.node:
+            yield from _reads(inner)
+
+
+def _declare(value: Var, shape: Shape | None) -> onnx.ValueInfoProto:
+    from onnx import helper
+
+    return helper.make_tensor_value_info(value.name, element_type(value.dtype), shape)

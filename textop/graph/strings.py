@@ -1,0 +1,117 @@
+"""String operations in the graph. None of them reads the machine's locale or Unicode tables."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from textop.graph.arrays import arange, concat, lookup, tally, where
+from textop.graph.building import branch, repeat_while
+from textop.graph.variables import Var, const, node, nodes, op
+
+SEPARATOR = "\x1f"
+"""Marks the end of a row in joined text. It is whitespace, so no word holds it."""
+
+_FEW_ROWS = 4
+
+
+class Strings(NamedTuple):
+    """Pieces of text in reading order, and the row of each."""
+
+    values: Var
+    rows: Var
+
+
+def character_class(ranges: Iterable[tuple[int, int]]) -> str:
+    """The inside of an RE2 `[...]`. Explicit, since engines disagree on `\\s` and `\\p{P}`."""
+    return "".join(rf"\x{{{a:X}}}" + (rf"-\x{{{b:X}}}" if b > a else "") for a, b in ranges)
+
+
+def as_ranges(characters: Iterable[str]) -> list[tuple[int, int]]:
+    points = np.unique([ord(character) for character in characters])
+    runs = np.split(points, np.flatnonzero(np.diff(points) > 1) + 1)
+    return [(int(run[0]), int(run[-1])) for run in runs if len(run)]
+
+
+def holds_any(strings: Var, characters: Iterable[str]) -> Var:
+    wanted = character_class(as_ranges(characters))
+    return op.RegexFullMatch(strings, pattern=f"(?s).*[{wanted}].*")
+
+
+def matches(strings: Var, pattern: str) -> Var:
+    """The leftmost-longest matches in each string, as a matrix padded with ""."""
+    return _tokenizer(strings, tokenexp=pattern)
+
+
+def characters(strings: Var) -> Var:
+    """The characters of each string, as a matrix padded with ""."""
+    return _tokenizer(strings, separators=[""])
+
+
+def _tokenizer(strings: Var, **how: str | list[str]) -> Var:
+    return node(
+        "Tokenizer", strings, domain="com.microsoft", mark=0, mincharnum=1, pad_value="", **how
+    )
+
+
+def flatten(matrix: Var) -> Strings:
+    """The cells of a padded matrix, padding included."""
+    values = matrix.reshape(-1)
+    return Strings(values, arange(values.length()) // matrix.length(1).maximum(1))
+
+
+def join(matrix: Var) -> Var:
+    """Each row of a matrix as one string, by joining neighbours until one column is left."""
+    blank = op.Expand(const(""), concat([matrix.length(), [1]]))
+
+    def halve(parts: Var) -> list[Var]:
+        parts = concat([parts, blank], axis=1)
+        return [op.StringConcat(parts[:, :-1:2], parts[:, 1::2])]
+
+    # The first blank column gives a matrix of no columns its one.
+    (joined,) = repeat_while(lambda parts: parts.length(1) > 1, halve, concat([matrix, blank], 1))
+    return joined.reshape(-1)
+
+
+def translate(strings: Var, table: Mapping[str, str]) -> Var:
+    """`str.translate`, for short strings: it pads to the longest."""
+    unchanged = SEPARATOR * 2
+    letters = characters(strings)
+    replaced = lookup(letters, list(table), list(table.values()), unchanged)
+    return join(op.Where(replaced.equals(unchanged), letters, replaced))
+
+
+def at_most(strings: Var, length: int) -> Var:
+    """The strings, with "" for each that has more than `length` characters."""
+    return where(op.RegexFullMatch(strings, pattern=f"(?s).{{0,{length}}}"), strings, "")
+
+
+def split_rows(strings: Var, split: Callable[[Var], Var]) -> Strings:
+    """The pieces of each string, in memory that grows with the text and not with its padding.
+
+    `split` gives a padded matrix in which each SEPARATOR is a piece of its own. The result
+    holds those, and may hold "".
+    """
+
+    def as_one_string() -> Strings:
+        # Cutting rows at their own separators first keeps them from passing for a row's end.
+        segments, _ = _segments(strings)
+        text = join(op.StringConcat(segments.reshape(1, -1), SEPARATOR))
+        pieces = split(text).reshape(-1)
+        segment = pieces.equals(SEPARATOR).astype(int).cumsum(exclusive=True)
+        return Strings(pieces, segment // segments.length(1).maximum(1))
+
+    few = strings.length() <= _FEW_ROWS
+    return Strings(*branch(few, lambda: flatten(split(strings)), as_one_string))
+
+
+def lengths(strings: Var) -> Var:
+    """The number of characters in each string."""
+    letters = split_rows(strings, characters)
+    ordinary = lookup(letters.values, ["", SEPARATOR], [0, 0], 1).astype(bool)
+    _, segment_counts = _segments(strings)
+    return tally(letters.rows[ordinary], strings.length()) + (segment_counts - 1).maximum(0)
+
+
+def _segments(strings: Var) -> list[Var]:
+    return nodes("StringSplit", strings, dtypes=[object, np.int64], delimiter=SEPARATOR)

@@ -1,0 +1,50 @@
+"""Making and opening the one ONNX file."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from textop.errors import ModelFileError
+from textop.graph.sessions import open_session
+from textop.model.metadata import FORMAT_VERSION, KEY, Metadata
+from textop.model.model import Model
+
+if TYPE_CHECKING:
+    import onnx
+
+
+def package(graph: onnx.ModelProto, metadata: Metadata) -> Model:
+    """A graph and its metadata as a model, ready to be checked and saved."""
+    graph.metadata_props.add(key=KEY, value=metadata.model_dump_json())
+    return Model(graph.SerializeToString(deterministic=True), metadata)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a model or a transform that textop saved. It needs none of the plugins that made it."""
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise ModelFileError(f"Can't read the model {path}: {error.strerror}.") from None
+    remake = "Make one with `textop train` or `textop fit`."
+    try:
+        session = open_session(content)
+    except Exception:
+        raise ModelFileError(f"{path} is not an ONNX model, or is cut short. {remake}") from None
+    described = session.get_modelmeta().custom_metadata_map.get(KEY)
+    if described is None:
+        raise ModelFileError(f"{path} is an ONNX model, but not one of textop's. {remake}")
+    try:
+        given = json.loads(described)
+        if given["formatVersion"] > FORMAT_VERSION:
+            raise ModelFileError(
+                f"{path} has format version {given['formatVersion']}, and this textop reads up to "
+                f"{FORMAT_VERSION}. Upgrade textop."
+            )
+        return Model(content, Metadata.model_validate(given), session)
+    except (json.JSONDecodeError, ValidationError, KeyError, TypeError):
+        raise ModelFileError(f"The metadata in {path} is damaged. {remake}") from None

@@ -1,0 +1,69 @@
+"""What a model file says about itself: the JSON under the metadata key "textop"."""
+
+from __future__ import annotations
+
+from importlib import metadata as packages
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from textop.schema import Options
+from textop.tables import ValueType
+
+if TYPE_CHECKING:
+    from textop.features import Transform
+    from textop.registry import Registry
+
+KEY = "textop"
+FORMAT_VERSION = 1
+
+_LIBRARIES = ("textop", "onnx", "onnxruntime", "numpy", "scipy", "scikit-learn")
+
+
+class BlockInfo(Options):
+    """A run of `featureNames`. Further keys are what its step describes."""
+
+    model_config = ConfigDict(extra="allow")
+
+    field: str
+    kind: str
+    columns: int = Field(ge=0)
+
+
+class Metadata(Options):
+    """Readers ignore keys that they don't know, so adding one needs no new format version."""
+
+    model_config = ConfigDict(extra="allow")
+
+    format_version: int = FORMAT_VERSION
+    task: Literal["transform", "number", "boolean", "classes"] = "transform"
+    fields: list[dict[str, Any]] = Field(alias="schema")
+    inputs: dict[str, ValueType] = Field(min_length=1)
+    """How each input of the graph is read from a table."""
+    identifiers: list[str] = []
+    """Fields that are copied to the output where the table has them."""
+    feature_names: list[str]
+    blocks: list[BlockInfo] = []
+    goal: str | None = None
+    classes: list[str] | list[bool] | None = None
+    rows: int = 0
+    """How many rows it was fitted on."""
+    versions: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, transform: Transform, registry: Registry, **more: Any) -> Metadata:
+        schema = transform.schema
+        return cls(
+            fields=schema.as_given(),
+            inputs=transform.inputs,
+            identifiers=[f.name for f in schema if registry.op_type(f).role == "identifier"],
+            feature_names=transform.names,
+            blocks=[
+                BlockInfo(
+                    field=e.field, kind=e.kind, columns=len(e.step.names), **e.step.describe()
+                )
+                for e in transform.encodings
+            ],
+            versions={library: packages.version(library) for library in _LIBRARIES},
+            **more,
+        )

@@ -1,0 +1,160 @@
+"""A model file in memory. Everything it computes, ONNX Runtime computes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from textop import progress
+from textop.errors import TextopError
+from textop.graph.sessions import as_feeds, batches, open_session
+from textop.model.metadata import Metadata
+from textop.outputs import replacing
+from textop.schema import Schema, load_schema
+from textop.schema.spelling import comparable
+from textop.tables import Source, TableLike, ValueType, open_table
+from textop.threads import in_threads
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from onnxruntime import InferenceSession
+    from scipy.sparse import csr_array
+
+PREDICTION, PROBABILITIES, FEATURES = "textop_prediction", "textop_probabilities", "textop_features"
+SPARSE_FEATURES = ["textop_rows", "textop_columns", "textop_values"]
+
+_DENSE_VALUES = 4_000_000  # in one batch of a dense transform
+
+
+class Model:
+    """A trained model, which scores, or a fitted transform, which gives features."""
+
+    def __init__(
+        self, content: bytes, metadata: Metadata, session: InferenceSession | None = None
+    ) -> None:
+        self.content = content
+        """The bytes of the ONNX file."""
+        self.metadata = metadata
+        self.session = session or open_session(content)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.content, self.metadata)
+
+    def __repr__(self) -> str:
+        what = "transform" if self.is_transform else f"model of {self.metadata.goal!r}"
+        return f"<textop {what}: {len(self.feature_names):,} features from {list(self.inputs)}>"
+
+    @cached_property
+    def schema(self) -> Schema:
+        return load_schema(self.metadata.fields)
+
+    @property
+    def inputs(self) -> dict[str, ValueType]:
+        return self.metadata.inputs
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.metadata.feature_names
+
+    @property
+    def is_transform(self) -> bool:
+        return self.metadata.task == "transform"
+
+    @cached_property
+    def output_names(self) -> list[str]:
+        return [output.name for output in self.session.get_outputs()]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(self.content)
+
+    def run(self, rows: pa.Table, outputs: Sequence[str]) -> list[np.ndarray]:
+        """Outputs that have one entry a row, for rows that were read as `inputs` says."""
+        runs = in_threads(
+            lambda batch: self.session.run(outputs, as_feeds(batch)),
+            batches(rows.select(list(self.inputs))),
+        )
+        return runs[0] if len(runs) == 1 else [np.concatenate(p) for p in zip(*runs, strict=True)]
+
+    def score(self, table: TableLike, *, keep: Sequence[str] = ()) -> pd.DataFrame:
+        """The identifiers and `keep` fields, `prediction`, and each class's probability."""
+        return pa.concat_tables(self.score_batches(table, keep=keep)).to_pandas()
+
+    def score_batches(self, table: TableLike, *, keep: Sequence[str] = ()) -> Iterator[pa.Table]:
+        """What `score` gives, a piece at a time, so that memory stays flat."""
+        if self.is_transform:
+            raise TextopError(
+                "This file is a transform, which makes features but no predictions. "
+                "Use `transform` with it, or make a model with `train`."
+            )
+        for rows, copied in self.read(table, keep):
+            yield beside(copied, self.predict(rows))
+
+    def predict(self, rows: pa.Table) -> dict[str, Any]:
+        """The columns of a score, for rows that were read as `inputs` says."""
+        if PROBABILITIES not in self.output_names:
+            return {"prediction": self._typed(*self.run(rows, [PREDICTION]))}
+        predictions, probabilities = self.run(rows, [PREDICTION, PROBABILITIES])
+        names = [str(c).lower() if isinstance(c, bool) else c for c in self.metadata.classes or []]
+        by_class = zip(names, np.ascontiguousarray(probabilities.T), strict=True)
+        return {"prediction": self._typed(predictions)} | {
+            f"probability_{n}": p for n, p in by_class
+        }
+
+    def transform(self, table: TableLike) -> np.ndarray | csr_array:
+        """The features: CSR from a file fitted as sparse, else a NumPy array."""
+        from textop.features.blocks import stack_rows
+
+        return stack_rows([self.features(rows) for rows, _ in self.read(table, identify=False)])
+
+    def features(self, rows: pa.Table) -> np.ndarray | csr_array:
+        """`transform`, for rows that were read as `inputs` says."""
+        from textop.features.blocks import from_entries, stack_rows
+
+        if not self.is_transform:
+            raise TextopError(
+                "This file is a model, which makes predictions. "
+                "Use `score` with it, or make a transform with `fit`."
+            )
+        width = len(self.feature_names)
+        is_dense = FEATURES in self.output_names
+
+        def compute(batch: pa.Table) -> np.ndarray | csr_array:
+            results = self.session.run([FEATURES] if is_dense else SPARSE_FEATURES, as_feeds(batch))
+            return results[0] if is_dense else from_entries(results, (len(batch), width))
+
+        most = max(1, _DENSE_VALUES // width) if is_dense else len(rows) + 1
+        return stack_rows(in_threads(compute, batches(rows.select(list(self.inputs)), most)))
+
+    def read(
+        self, table: TableLike, keep: Sequence[str] = (), *, identify: bool = True
+    ) -> Iterator[tuple[pa.Table, pa.Table]]:
+        """Batches of the graph's inputs, each with the columns that are copied to the output."""
+        source = open_table(table)
+        keep = [keep] if isinstance(keep, str) else keep
+        copied = dict.fromkeys([*(self._identifiers(source) if identify else []), *keep], "raw")
+        # A kept input is wanted twice, converted and as it is. A padded name finds it again.
+        padded = {f"{name} " if name in self.inputs else name: "raw" for name in copied}
+        with progress.task("Running the model") as advance:
+            for batch in source.batches({**self.inputs, **padded}):  # type: ignore[dict-item]
+                yield batch, batch.select(list(padded)).rename_columns(list(copied))
+                advance(len(batch))
+
+    def _identifiers(self, source: Source) -> list[str]:
+        present = set(map(comparable, source.columns)) if self.metadata.identifiers else set()
+        return [name for name in self.metadata.identifiers if comparable(name) in present]
+
+    @staticmethod
+    def _typed(predictions: np.ndarray) -> pa.Array:
+        return pa.array(predictions, pa.large_string() if predictions.dtype == object else None)
+
+
+def beside(copied: pa.Table, computed: dict[str, Any]) -> pa.Table:
+    """Copied columns, then computed ones. A copied name that clashes gets "input_" before it."""
+    names = [f"input_{name}" if name in computed else name for name in copied.column_names]
+    return pa.table([*copied.columns, *computed.values()], names=[*names, *computed])

@@ -1,0 +1,40 @@
+"""The opTypes other than TEXT."""
+
+from textop.features import OpType
+from textop.hooks import hookimpl
+from textop.optypes.categories import Categorical, Ordinal
+from textop.optypes.numbers import Boolean, Continuous
+
+
+class EntityId(OpType):
+    """Names a row. It is copied to the scores, and its rows stay in one validation fold."""
+
+    value_type = "raw"
+    role = "identifier"
+
+
+class Informational(OpType):
+    """Carried in the table, and not used."""
+
+    value_type = "raw"
+    role = "information"
+
+
+class Temporal(OpType):
+    """Orders the rows, so that validation holds out the latest."""
+
+    value_type = "time"
+    role = "time"
+
+
+@hookimpl
+def textop_op_types() -> dict[str, OpType]:
+    return {
+        "CONTINUOUS": Continuous(),
+        "BOOLEAN": Boolean(),
+        "CATEGORICAL": Categorical(),
+        "ORDINAL": Ordinal(),
+        "ENTITY_ID": EntityId(),
+        "INFORMATIONAL": Informational(),
+        "TEMPORAL": Temporal(),
+    }

@@ -1,0 +1,74 @@
+"""Fields that are one number a row: CONTINUOUS and BOOLEAN."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from textop.features import Encoding, FitContext, FittedField, OpType, Reader, Step
+from textop.graph import Var, op, where
+from textop.schema import Field
+
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+class NumberReader(Reader):
+    """A column of doubles, NaN where missing."""
+
+    def read(self, column: pa.ChunkedArray) -> np.ndarray:
+        return np.asarray(column.cast(pa.float64()))
+
+    def export(self, column: Var) -> Var:
+        # textop's reader refuses a number that float32 can't hold; other callers get "missing".
+        return where(op.Abs(column) <= _LARGEST, column, np.nan)
+
+
+@dataclass(frozen=True)
+class Filled(Step):
+    """The number, or `fill` where it is missing."""
+
+    fill: float
+    names = ("",)
+
+    def transform(self, numbers: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(numbers), self.fill, numbers).reshape(-1, 1)
+
+    def export(self, numbers: Var) -> Var:
+        return where(~op.IsNaN(numbers), numbers, self.fill).reshape(-1, 1)
+
+
+class IsMissing(Step):
+    names = ("",)
+
+    def transform(self, numbers: np.ndarray) -> np.ndarray:
+        return np.isnan(numbers).reshape(-1, 1)
+
+    def export(self, numbers: Var) -> Var:
+        return op.IsNaN(numbers).reshape(-1, 1)
+
+
+def fit_numbers(field: Field, numbers: np.ndarray, reader: Reader) -> FittedField:
+    """The number filled with its median, and a flag if training saw it missing."""
+    known = numbers[~np.isnan(numbers)]
+    fill = float(np.median(known)) if len(known) else 0.0
+    encodings = [Encoding(field.name, "number", Filled(fill), label="")]
+    if len(known) < len(numbers):
+        encodings.append(Encoding(field.name, "missing", IsMissing()))
+    return FittedField(encodings, numbers, reader)
+
+
+class Continuous(OpType):
+    """A number; a missing one is filled with the training median."""
+
+    value_type = "number"
+    as_goal = "number"
+
+    def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
+        return fit_numbers(field, NumberReader().read(column), NumberReader())
+
+
+class Boolean(Continuous):
+    """True or false, as 1 or 0."""
+
+    value_type = "boolean"
+    as_goal = "boolean"

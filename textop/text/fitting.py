@@ -1,0 +1,89 @@
+"""What a feature kind is, and what it can see while it is fitted."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from textop.features import FitContext, Step
+from textop.schema import Options, Pattern, TextOptions
+from textop.tables import ValueType
+from textop.text.fixed import fixed_vocabulary
+from textop.text.folding import Folding
+from textop.text.learning import learn_vocabulary
+from textop.text.reading import Text, TextReader
+from textop.text.rules import WordRules
+from textop.text.tokenizers import PatternTokenizer
+from textop.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from textop.registry import Registry
+
+Learned = TypeVar("Learned", bound=Vocabulary)
+
+
+class FeatureKind(Options):
+    """An entry of `features`. A subclass's attributes are the entry's other keys.
+
+    The first line of its docstring is shown by `textop plugins`.
+    """
+
+    def needs(self) -> Mapping[str, ValueType]:
+        """The other fields that `fit` reads through `text.context.column`."""
+        return {}
+
+    @abstractmethod
+    def fit(self, text: TrainingText) -> Step:
+        """A step whose kernel takes a `Text`, and whose export takes a `TextVar`."""
+
+
+class TrainingText(Text):
+    """The training rows of a text field, with its settings."""
+
+    def __init__(self, column: pa.ChunkedArray, options: TextOptions, context: FitContext) -> None:
+        super().__init__(column, reader_for(options, context.registry))
+        self.options, self.context = options, context
+        if options.stem:
+            rules = self.reader.rules.with_stems(self.spellings, options.stem)
+            self.reader = replace(self.reader, rules=rules)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The field's terms, as its text block says. It is learned when first asked for."""
+        if self.options.vocabulary is None:
+            return self.learn_vocabulary()
+        listed = fixed_vocabulary(self.options.vocabulary, self.reader)
+        counts = listed.count(self)
+        row_counts = np.bincount(counts.indices, minlength=len(listed))
+        return self.remember(replace(listed, row_counts=row_counts, rows=len(self)), counts)
+
+    def learn_vocabulary(self, **changes: Any) -> Vocabulary:
+        """A vocabulary under other settings, such as `max_ngram_size=1`."""
+        return self.remember(
+            *learn_vocabulary(self.kept(), self.options.model_copy(update=changes))
+        )
+
+    def remember(self, vocabulary: Learned, counts: csr_array) -> Learned:
+        """Keep the counts that learning a vocabulary has already given."""
+        self._once("counts", vocabulary, lambda: counts)
+        return vocabulary
+
+
+def reader_for(options: TextOptions, registry: Registry) -> TextReader:
+    """The reader that a text block describes, before any stem is learned."""
+    if isinstance(options.tokenizer, Pattern):
+        tokenizer = PatternTokenizer(options.tokenizer.pattern)
+    else:
+        tokenizer = registry.tokenizers.find(options.tokenizer)(options)
+    stop_words = options.stop_words
+    if isinstance(stop_words, str):
+        stop_words = registry.stop_lists.find(stop_words)()
+    rules = WordRules(Folding(options.lowercase, options.strip_accents))
+    return TextReader(tokenizer, rules.with_stop_words(stop_words))

@@ -1,0 +1,108 @@
+"""Character n-grams. They lie inside words, so rows × n-grams is (rows × words) @ (words × n-grams)."""
+
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field, model_validator
+from scipy import sparse
+from scipy.sparse import csr_array
+
+from textop.features import Step
+from textop.graph import Entries, SparseVar, concat, lookup, nodes, op, where
+from textop.graph.strings import characters, flatten
+from textop.schema.text import MAX_TERMS
+from textop.text.arrow import CodePoints, positions_in, strings
+from textop.text.fitting import FeatureKind, TrainingText
+from textop.text.kinds.tfidf import TermWeights
+from textop.text.learning import Candidates, Limits, choose_terms
+from textop.text.ngrams import as_matrix, find_ngrams
+from textop.text.reading import Text, TextVar
+from textop.text.vocabulary import Vocabulary
+from textop.text.words import DROPPED, Words, WordsVar
+from textop.threads import in_threads, row_spans
+
+
+class CharacterVocabulary(Vocabulary):
+    """Its "words" are characters, and its "rows" the distinct words of the text."""
+
+    joiner = ""
+
+    def count(self, text: Text) -> csr_array:
+        words = text.words()
+        by_word = self.count_words(_spell_out(words.names, self.words))
+        return sparse.vstack(in_threads(lambda rows: rows @ by_word, _word_counts(words)), "csr")
+
+    def export(self, text: TextVar) -> SparseVar:
+        tokens, rows = text.tokens
+        distinct, _, ids = nodes("Unique", tokens, dtypes=[object, np.int64, np.int64], sorted=0)
+        distinct = concat([distinct, [""]])  # the string operators need at least one
+        words = text.reader.rules.folding.export(distinct)
+        padded = where(~words.equals(""), op.StringConcat(" ", op.StringConcat(words, " ")), "")
+        letters, owners = flatten(characters(padded))
+        unknown = len(self.words)
+        codes = lookup(letters, [*self.words.to_pylist(), ""], [*range(unknown), DROPPED], unknown)
+        kept = codes > DROPPED
+        by_word = self.export_words(WordsVar(codes[kept], owners[kept], distinct.length()))
+        return SparseVar(Entries(rows, ids), text.height, _MOST_WORDS).times_sparse(by_word)
+
+
+_MOST_WORDS = 2**31  # the graph can't know how many distinct words a batch has
+
+
+class Chars(FeatureKind):
+    """TF-IDF of the character n-grams of each word, for typos, codes and compounds."""
+
+    min_size: int = Field(2, ge=1, le=8)
+    max_size: int = Field(5, ge=1, le=8)
+    max_vocab_size: int | None = Field(None, ge=1, le=MAX_TERMS)
+    """N-grams kept for each size; if left out, the text block's."""
+    smooth: bool = False
+    """As for tfidf."""
+
+    @model_validator(mode="after")
+    def _sizes_are_ordered(self) -> Self:
+        if self.min_size > self.max_size:
+            raise ValueError(f"minSize is above maxSize ({self.max_size}). Lower it.")
+        return self
+
+    def fit(self, text: TrainingText) -> Step:
+        words = text.words()
+        letters = _spell_out(words.names)
+        sizes = find_ngrams(letters, self.max_size)[self.min_size - 1 :]
+        starts = np.cumsum([0, *(len(found.terms) for found in sizes)])
+        by_word = as_matrix(sizes, np.arange(starts[-1]), letters.height)
+
+        def count(rows: csr_array) -> tuple[csr_array, np.ndarray]:
+            counts = rows @ by_word
+            return counts, np.bincount(counts.indices, minlength=starts[-1])
+
+        parts, row_counts = zip(*in_threads(count, _word_counts(words)), strict=True)
+        totals = np.bincount(words.ids, minlength=letters.height + 1)[:-1] @ by_word.astype(int)
+        by_size = (np.split(counts, starts[1:-1]) for counts in (totals, sum(row_counts)))
+        candidates = [Candidates(s.terms, *c) for s, *c in zip(sizes, *by_size, strict=True)]
+        own_size = self.model_dump(include={"max_vocab_size"}, exclude_unset=True, by_alias=False)
+        limits = Limits(text.options.model_copy(update=own_size), len(text))
+        vocabulary, order = choose_terms(CharacterVocabulary, letters.names, candidates, limits)
+        text.remember(vocabulary, sparse.vstack(in_threads(lambda p: p[:, order], parts), "csr"))
+        return TermWeights(vocabulary, sublinear=True, smooth=self.smooth, normalize=True)
+
+
+def _spell_out(words: pa.Array, alphabet: pa.Array | None = None) -> Words:
+    """One row of characters for each word, with a space at both ends."""
+    space, nothing = (pa.scalar(value, pa.large_string()) for value in (" ", ""))
+    points = CodePoints.of(pc.binary_join_element_wise(space, words, space, nothing))
+    present, places = points.distinct()
+    if alphabet is None:
+        return Words(places, points.offsets, strings(present))
+    return Words(positions_in(strings(present), alphabet).take(places), points.offsets, alphabet)
+
+
+def _word_counts(words: Words) -> list[csr_array]:
+    """Rows × distinct words, in runs of rows for threads to share."""
+    width = len(words.names)
+    known = words.recode(np.append(np.arange(width), DROPPED), words.names)
+    ones, offsets = np.ones(len(known.ids), np.float32), known.offsets.astype(np.int32)
+    counts = csr_array((ones, known.ids, offsets), (words.height, width))
+    return [counts[rows] for rows in row_spans(offsets, 60_000)]

@@ -1,0 +1,169 @@
+"""A text column as feature kinds read it: `Text` in the kernel and `TextVar` in the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from textop.features import Reader
+from textop.graph import SparseVar, Var, lookup
+from textop.graph.strings import Strings
+from textop.text.arrow import buffers
+from textop.text.folding import composed
+from textop.text.rules import WordRules, ids_among
+from textop.text.tokenizers import Tokenizer
+from textop.text.words import DROPPED, Words, WordsVar
+from textop.threads import in_threads, thread_count
+
+if TYPE_CHECKING:
+    from textop.text.vocabulary import Vocabulary
+
+Result = TypeVar("Result")
+
+_LEAST_CHUNK, _LARGEST_CHUNK = 200_000, 8_000_000  # bytes that one thread tokenizes at a time
+
+
+@dataclass(frozen=True)
+class TextReader(Reader):
+    """Steps 1 to 4, fitted."""
+
+    tokenizer: Tokenizer
+    rules: WordRules
+
+    def read(self, column: pa.ChunkedArray | pa.Array) -> Text:
+        return Text(column, self)
+
+    def export(self, column: Var) -> TextVar:
+        return TextVar(column, self)
+
+
+class _Reading:
+    def __init__(self, reader: TextReader) -> None:
+        self.reader = reader
+        self._results: dict[tuple[str, int], tuple[Any, Any]] = {}
+
+    def _once(self, method: str, argument: Any, compute: Callable[[], Result]) -> Result:
+        """Kinds that ask with the same object share the work. Holding it keeps its id unique."""
+        if (method, id(argument)) not in self._results:
+            self._results[method, id(argument)] = argument, compute()
+        return self._results[method, id(argument)][1]  # type: ignore[no-any-return]
+
+    @property
+    def _folding_only(self) -> WordRules:
+        return WordRules(self.reader.rules.folding)
+
+
+class Text(_Reading):
+    """Without `names`, words are numbered among those present, in the order of their spelling."""
+
+    def __init__(self, column: pa.ChunkedArray | pa.Array, reader: TextReader) -> None:
+        super().__init__(reader)
+        column = column.fill_null("") if column.null_count else column
+        if isinstance(column, pa.ChunkedArray):
+            column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        self.strings: pa.Array = column
+        """The rows as written; "" where missing."""
+
+    def __len__(self) -> int:
+        return len(self.strings)
+
+    @cached_property
+    def tokens(self) -> Words:
+        """Each row's tokens as they are written."""
+        return self._spread(np.arange(len(self.spellings)), self.spellings)
+
+    def words(self, names: pa.Array | None = None) -> Words:
+        """Each row's folded words, stop words among them."""
+        return self._once("words", names, lambda: self._number(self._folding_only, names))
+
+    def kept(self, names: pa.Array | None = None) -> Words:
+        """Each row's words once stop words have gone and the rest are stemmed."""
+        return self._once("kept", names, lambda: self._number(self.reader.rules, names))
+
+    def counts(self, vocabulary: Vocabulary) -> csr_array:
+        """Rows × terms, float32. It is shared between kinds: don't change it in place."""
+        return self._once("counts", vocabulary, lambda: vocabulary.count(self))
+
+    @property
+    def spellings(self) -> pa.Array:
+        """The distinct tokens."""
+        return self._chunks[0][1].names
+
+    @cached_property
+    def _chunks(self) -> list[tuple[Words, Words]]:
+        """For each chunk of rows: its pieces, and the tokens of each distinct piece."""
+
+        def tokenize(chunk: pa.Array) -> tuple[Words, Words]:
+            pieces = self.reader.tokenizer.pieces(chunk)
+            return pieces, self.reader.tokenizer.split(pieces.names)
+
+        chunks = in_threads(tokenize, _split_by_size(self.strings))
+        if len(chunks) == 1:
+            return chunks
+        shared = pa.chunked_array([tokens.names for _, tokens in chunks]).dictionary_encode()
+        names = shared.chunk(0).dictionary if shared.num_chunks else chunks[0][1].names
+        ids = np.concatenate([np.zeros(0, np.int32), *(chunk.indices for chunk in shared.chunks)])
+        starts = np.cumsum([0, *(len(tokens.names) for _, tokens in chunks)])
+        return [
+            (pieces, replace(tokens, ids=ids[start:].take(tokens.ids), names=names))
+            for (pieces, tokens), start in zip(chunks, starts, strict=False)
+        ]
+
+    def _number(self, rules: WordRules, names: pa.Array | None) -> Words:
+        words = rules.apply(self.spellings)
+        if names is None:
+            names = words.filter(pc.not_equal(words, "")).unique().sort()
+            shown = composed(names)
+            names = names if shown is names else names.take(pc.sort_indices(shown))
+        return self._spread(ids_among(words, names), names)
+
+    def _spread(self, ids: np.ndarray, names: pa.Array) -> Words:
+        """The rows, given an id for each distinct token."""
+        parts = in_threads(lambda chunk: chunk[0].expand(chunk[1].recode(ids, names)), self._chunks)
+        return Words.stack(parts)
+
+
+class TextVar(_Reading):
+    """`Text` in the graph, where words are always numbered among fitted `names`."""
+
+    def __init__(self, column: Var, reader: TextReader) -> None:
+        super().__init__(reader)
+        self.strings = column
+        self.height = column.length()
+        self._padded = reader.tokenizer.export(column)
+
+    @cached_property
+    def tokens(self) -> Strings:
+        padding = self.reader.tokenizer.padding
+        is_token = lookup(self._padded.values, padding, [0] * len(padding), 1).astype(bool)
+        return Strings(self._padded.values[is_token], self._padded.rows[is_token])
+
+    def words(self, names: pa.Array) -> WordsVar:
+        return self._once("words", names, lambda: self._number(self._folding_only, names))
+
+    def kept(self, names: pa.Array) -> WordsVar:
+        return self._once("kept", names, lambda: self._number(self.reader.rules, names))
+
+    def counts(self, vocabulary: Vocabulary) -> SparseVar:
+        return self._once("counts", vocabulary, lambda: vocabulary.export(self))
+
+    def _number(self, rules: WordRules, names: pa.Array) -> WordsVar:
+        ids = rules.export(self._padded.values, names, self.reader.tokenizer.padding)
+        kept = ids > DROPPED
+        return WordsVar(ids[kept], self._padded.rows[kept], self.height)
+
+
+def _split_by_size(texts: pa.Array) -> list[pa.Array]:
+    data, offsets = buffers(texts)
+    rounds = -(-len(data) // (_LARGEST_CHUNK * thread_count()))
+    count = max(1, min(len(data) // _LEAST_CHUNK, rounds * thread_count()))
+    inner = np.searchsorted(offsets, np.arange(1, count) * len(data) // count).tolist()
+    return [texts[start:end] for start, end in pairwise([0, *inner, len(texts)])]
