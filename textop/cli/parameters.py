@@ -37,7 +37,7 @@ TableOutput = Annotated[
 
 _READER_OPTIONS: dict[str, tuple[type, str]] = {
     "encoding": (str, "The file's encoding, such as cp1251."),
-    "delimiter": (str, "The character between cells."),
+    "delimiter": (str, 'The character between cells, or "tab".'),
     "decimal": (str, 'The decimal mark: "." or ",".'),
     "date_order": (str, "dmy or mdy, for dates such as 01/02/2024."),
     "quotes": (str, "How cells are quoted: double, backslash or none."),

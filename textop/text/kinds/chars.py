@@ -1,4 +1,4 @@
-"""Character n-grams. They lie inside words, so rows × n-grams is (rows × words) @ (words × n-grams)."""
+"""Character n-grams. They lie inside words, so they are (rows × words) @ (words × n-grams)."""
 
 from typing import Self
 
