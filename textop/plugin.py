@@ -15,6 +15,7 @@ from textop.features import (
 )
 from textop.graph import SparseVar, Var, op
 from textop.hooks import hookimpl
+from textop.linalg import randomized_svd
 from textop.schema import Field, Options, TextOptions
 from textop.text import (
     FeatureKind,
@@ -58,4 +59,5 @@ __all__ = [
     "hookimpl",
     "note",
     "op",
+    "randomized_svd",
 ]
