@@ -34,8 +34,8 @@ def randomized_svd(
         raise DataError("A matrix with missing or infinite values has no SVD. Fill them in first.")
     rows, columns = matrix.shape
     if components < 1 or not largest:
-        none = np.zeros((0, rows + columns), np.float32)
-        return none[:, :rows].T, none[:, 0], none[:, rows:]
+        left, values, right = (np.zeros(n, np.float32) for n in [(rows, 0), 0, (0, columns)])
+        return left, values, right
     # Fourth powers of the entries must stay within float32.
     scale = 1.0 if 1e-3 < largest < 1e3 else largest
     matrix = matrix if scale == 1 else matrix / np.float32(scale)
