@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 from textop.features import FitContext, Step
 from textop.schema import Options, Pattern, TextOptions
 from textop.tables import ValueType
+from textop.text.arrow import positions_in
 from textop.text.fixed import fixed_vocabulary
 from textop.text.folding import Folding
 from textop.text.learning import learn_vocabulary
@@ -22,6 +23,7 @@ from textop.text.reading import Text, TextReader
 from textop.text.rules import WordRules
 from textop.text.tokenizers import PatternTokenizer
 from textop.text.vocabulary import Vocabulary
+from textop.text.words import Words
 
 if TYPE_CHECKING:
     from textop.registry import Registry
@@ -66,9 +68,13 @@ class TrainingText(Text):
 
     def learn_vocabulary(self, **changes: Any) -> Vocabulary:
         """A vocabulary under other settings, such as `max_ngram_size=1`."""
-        return self.remember(
-            *learn_vocabulary(self.kept(), self.options.model_copy(update=changes))
-        )
+        words = self.kept()
+        vocabulary = learn_vocabulary(words, self.options.model_copy(update=changes))
+        # Renumbering the words at hand is cheaper than reading the rows again.
+        new_ids = np.append(positions_in(words.names, vocabulary.words), len(vocabulary.words))
+        renumbered = Words(new_ids.astype(np.int32).take(words.ids), words.offsets, vocabulary.words)
+        self._once("kept", vocabulary.words, lambda: renumbered)
+        return vocabulary
 
     def remember(self, vocabulary: Learned, counts: csr_array) -> Learned:
         """Keep the counts that learning a vocabulary has already given."""

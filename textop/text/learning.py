@@ -10,25 +10,16 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
 from textop.errors import DataError
 from textop.schema import TextOptions
 from textop.schema.text import MAX_TERMS
 from textop.text.arrow import buffers
-from textop.text.ngrams import as_matrix, find_ngrams
+from textop.text.ngrams import Candidates, find_ngrams
 from textop.text.vocabulary import Vocabulary, padded
 from textop.text.words import Words
 
 Learned = TypeVar("Learned", bound=Vocabulary)
-
-
-class Candidates(NamedTuple):
-    """N-grams of one size in the order of their word ids, with their counts in training."""
-
-    terms: np.ndarray
-    totals: np.ndarray
-    row_counts: np.ndarray
 
 
 class Limits(NamedTuple):
@@ -55,15 +46,13 @@ class Limits(NamedTuple):
         return Fraction(str(share)) * self.rows  # as written: 0.07 of 100 is 7, not 7.000…1
 
 
-def learn_vocabulary(words: Words, options: TextOptions) -> tuple[Vocabulary, csr_array]:
-    """The vocabulary of these words, whose names are in order, and its counts in their rows."""
+def learn_vocabulary(words: Words, options: TextOptions) -> Vocabulary:
+    """The vocabulary of these words, whose names are in order."""
     limits = Limits(options, words.height)
-    sizes = find_ngrams(words, options.max_ngram_size, lambda found: limits.allow(found.row_counts))
-    if not any(len(found.terms) for found in sizes):
+    sizes = find_ngrams(words, options.max_ngram_size, limits.least)
+    if not len(sizes[0].terms):
         sizes = find_ngrams(words, 1)  # for the error to describe
-    candidates = [Candidates(*found[:3]) for found in sizes]
-    vocabulary, order = choose_terms(Vocabulary, words.names, candidates, limits)
-    return vocabulary, as_matrix(sizes, order, words.height)
+    return choose_terms(Vocabulary, words.names, sizes, limits)[0]
 
 
 def choose_terms(

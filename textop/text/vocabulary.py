@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +15,25 @@ from scipy.sparse import csr_array
 from textop.graph import Entries, SparseVar, concat, const, lookup, where
 from textop.text.arrow import offsets_of
 from textop.text.folding import composed
-from textop.text.ngrams import as_matrix, find_ngrams
+from textop.text.keys import KeyTable
+from textop.text.ngrams import run_starts
 from textop.text.words import Words, WordsVar
+from textop.threads import in_threads, row_spans
 
 if TYPE_CHECKING:
     from textop.text.reading import Text, TextVar
 
 NONE = -1
+_SPAN_SIZE = 40_000  # words: a span's arrays then stay in the processor's cache
+
+
+class _Level(NamedTuple):
+    """The terms of one size, and the beginnings of longer ones. Each is a node."""
+
+    table: KeyTable | None
+    """From a node one size down and a next word to a node. A single word's node is its id."""
+    columns: np.ndarray
+    """Each node's column or NONE, and a last NONE for the node that stands for anything else."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,58 +90,65 @@ class Vocabulary:
 
     def count_words(self, words: Words) -> csr_array:
         """Rows × terms, for words numbered among `self.words`."""
-        sizes = find_ngrams(words, len(self._trie), lambda found: self.find(found.terms) != NONE)
-        columns = np.concatenate([self.find(found.terms) for found in sizes])
-        order = np.argsort(columns)
-        counts = as_matrix(sizes, order, words.height)
-        indices = columns.take(order).astype(counts.indices.dtype).take(counts.indices)
-        return csr_array((counts.data, indices, counts.indptr), (words.height, len(self)))
+        trie, spans = self._trie, row_spans(words.offsets, _SPAN_SIZE)
+        parts = in_threads(lambda rows: self._count_span(words[rows], trie), spans)
+        counts, columns, lengths = map(np.concatenate, zip(*parts, strict=True))
+        offsets = offsets_of(lengths).astype(np.int32 if len(counts) < 2**31 else np.int64)
+        return csr_array((counts, columns, offsets), (words.height, len(self)))
+
+    def _count_span(self, words: Words, trie: list[_Level]) -> tuple[np.ndarray, ...]:
+        """One key for each occurrence, made of its row and column; sorted, runs are counts."""
+        bits = len(self).bit_length()
+        dtype = np.int32 if words.height.bit_length() + bits < 32 else np.int64
+        row_keys = np.arange(words.height + 1, dtype=dtype) << bits
+        rows, following = np.repeat(row_keys[:-1], words.lengths), words.following()
+        nodes, found = words.ids, []
+        for size, (table, columns) in enumerate(trie, 1):
+            if table:
+                prefixes = np.multiply(nodes[:-1], len(self.words) + 1, dtype=np.int64)
+                nodes = table.find(prefixes + following[size - 2 : -1])
+            # NONE has every bit set, so what is no term gets the key -1 and sorts first.
+            found.append(rows[: len(nodes)] | columns.take(nodes))
+        keys = np.concatenate(found)
+        keys.sort()
+        keys = keys[np.searchsorted(keys, row_keys[0]) :]
+        firsts = np.flatnonzero(run_starts(keys))
+        cells = keys.take(firsts[:-1])
+        columns = (cells & ((1 << bits) - 1)).astype(np.int32, copy=False)
+        return np.diff(firsts).astype(np.float32), columns, np.diff(np.searchsorted(cells, row_keys))
 
     def export_words(self, words: WordsVar) -> SparseVar:
         unknown = len(self.words)
         nodes, rows, all_rows, all_columns = words.ids, words.rows, [], []
-        for size, (keys, columns) in enumerate(self._trie, 1):
-            if size > 1:
+        for size, (table, columns) in enumerate(self._trie, 1):
+            if table:
                 rows = rows[:-1]
                 same_row = rows.equals(words.rows[size - 1 :])
                 last_words = where(same_row, words.ids[size - 1 :], unknown)
                 wanted = nodes[:-1] * (unknown + 1) + last_words
-                nodes = lookup(wanted, keys, np.arange(len(keys)), len(keys))
+                nodes = lookup(wanted, table.keys, np.arange(len(table.keys)), len(table.keys))
             all_rows.append(rows)
-            all_columns.append(const(columns).take(nodes))
+            all_columns.append(const(columns, np.int64).take(nodes))
         found = concat(all_columns)
         is_term = found > NONE
         entries = Entries(concat(all_rows)[is_term], found[is_term])
         return SparseVar(entries, words.height, len(self))
 
-    def find(self, terms: np.ndarray) -> np.ndarray:
-        """The column of each of these n-grams of one size, or NONE."""
-        nodes = terms[:, 0].astype(np.int64)
-        for (keys, _), last_words in zip(self._trie[1:], terms.T[1:], strict=False):
-            wanted = nodes * (len(self.words) + 1) + last_words
-            nodes = np.searchsorted(keys, wanted)
-            nodes[keys.take(nodes, mode="clip") != wanted] = len(keys)
-        return self._trie[terms.shape[1] - 1][1].take(nodes)
-
     @cached_property
-    def _trie(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each size, the sorted keys of the terms and their prefixes, and each one's column.
-
-        A node is a position among the keys. The one past the end is for anything unknown.
-        """
+    def _trie(self) -> list[_Level]:
         levels = []
-        sizes = (self.terms != NONE).sum(1)
-        terms, keys, nodes = np.arange(len(self)), np.arange(len(self.words)), self.terms[:, 0]
-        for size in range(1, self.terms.shape[1] + 1):
-            if size > 1:
-                goes_on = sizes[terms] >= size
-                terms, prefixes = terms[goes_on], nodes[goes_on].astype(np.int64)
-                wanted = prefixes * (len(self.words) + 1) + self.terms[terms, size - 1]
-                keys, nodes = np.unique(wanted, return_inverse=True)
-            columns = np.full(len(keys) + 1, NONE)
-            ends_here = sizes[terms] == size
-            columns[nodes[ends_here]] = terms[ends_here]
-            levels.append((keys, columns))
+        going = np.arange(len(self))  # the terms of this size or more
+        table, node_count, nodes = None, len(self.words), self.terms[:, 0]
+        for next_words in [*self.terms.T[1:], np.full(len(self), NONE)]:
+            next_words = next_words.take(going)
+            ending, longer = np.flatnonzero(next_words == NONE), np.flatnonzero(next_words != NONE)
+            columns = np.full(node_count + 1, NONE, np.int32)
+            columns[nodes.take(ending)] = going.take(ending)
+            levels.append(_Level(table, columns))
+            prefixes = nodes.take(longer).astype(np.int64) * (len(self.words) + 1)
+            keys = pa.array(prefixes + next_words.take(longer)).dictionary_encode()
+            table, node_count = KeyTable(keys.dictionary.to_numpy()), len(keys.dictionary)
+            going, nodes = going.take(longer), keys.indices.to_numpy()
         return levels
 
 

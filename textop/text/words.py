@@ -54,6 +54,17 @@ class Words:
         """The row of each word."""
         return np.repeat(np.arange(self.height, dtype=np.int32), self.lengths)
 
+    def following(self) -> np.ndarray:
+        """The id of the word after each; at the end of a row, the id that matches nothing."""
+        ids = np.empty(len(self.ids) + 1, np.int32)
+        ids[:-1] = self.ids
+        ids[self.offsets] = len(self.names)
+        return ids[1:]
+
+    def __getitem__(self, rows: slice) -> Words:
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        return Words(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0], self.names)
+
     def recode(self, new_ids: np.ndarray, names: pa.Array) -> Words:
         """Each word under its entry in `new_ids`, or left out where that is DROPPED."""
         ids = new_ids.astype(np.int32, copy=False).take(self.ids)

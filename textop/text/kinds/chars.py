@@ -16,10 +16,10 @@ from textop.schema.text import MAX_TERMS
 from textop.text.arrow import CodePoints, positions_in, strings
 from textop.text.fitting import FeatureKind, TrainingText
 from textop.text.kinds.tfidf import TermWeights
-from textop.text.learning import Candidates, Limits, choose_terms
-from textop.text.ngrams import as_matrix, find_ngrams
+from textop.text.learning import Limits, choose_terms
+from textop.text.ngrams import Candidates, find_ngrams
 from textop.text.reading import Text, TextVar
-from textop.text.vocabulary import Vocabulary
+from textop.text.vocabulary import Vocabulary, padded
 from textop.text.words import DROPPED, Words, WordsVar
 from textop.threads import in_threads, row_spans
 
@@ -39,8 +39,8 @@ class CharacterVocabulary(Vocabulary):
         distinct, _, ids = nodes("Unique", tokens, dtypes=[object, np.int64, np.int64], sorted=0)
         distinct = concat([distinct, [""]])  # the string operators need at least one
         words = text.reader.rules.folding.export(distinct)
-        padded = where(~words.equals(""), op.StringConcat(" ", op.StringConcat(words, " ")), "")
-        letters, owners = flatten(characters(padded))
+        spaced = where(~words.equals(""), op.StringConcat(" ", op.StringConcat(words, " ")), "")
+        letters, owners = flatten(characters(spaced))
         unknown = len(self.words)
         codes = lookup(letters, [*self.words.to_pylist(), ""], [*range(unknown), DROPPED], unknown)
         kept = codes > DROPPED
@@ -72,7 +72,8 @@ class Chars(FeatureKind):
         letters = _spell_out(words.names)
         sizes = find_ngrams(letters, self.max_size)[self.min_size - 1 :]
         starts = np.cumsum([0, *(len(found.terms) for found in sizes)])
-        by_word = as_matrix(sizes, np.arange(starts[-1]), letters.height)
+        terms = padded([found.terms for found in sizes])
+        by_word = CharacterVocabulary(letters.names, terms, np.zeros(0), 0).count_words(letters)
 
         def count(rows: csr_array) -> tuple[csr_array, np.ndarray]:
             counts = rows @ by_word
