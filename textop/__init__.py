@@ -14,6 +14,7 @@ _MODULES = {
     "load": "model",
     "load_schema": "schema",
     "open_table": "tables",
+    "train": "training",
 }
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from textop.model import load as load
     from textop.schema import load_schema as load_schema
     from textop.tables import open_table as open_table
+    from textop.training import train as train
 
 __all__ = list(_MODULES)
 

@@ -16,6 +16,7 @@ from textop.features import (
 from textop.graph import SparseVar, Var, op
 from textop.hooks import hookimpl
 from textop.linalg import randomized_svd
+from textop.learners import Examples, Learner, Predictor
 from textop.schema import Field, Options, TextOptions
 from textop.text import (
     FeatureKind,
@@ -33,15 +34,18 @@ __all__ = [
     "Block",
     "DataError",
     "Encoding",
+    "Examples",
     "FeatureKind",
     "Field",
     "FitContext",
     "FittedField",
+    "Learner",
     "Matrix",
     "MatrixVar",
     "OpType",
     "Options",
     "PatternTokenizer",
+    "Predictor",
     "Reader",
     "SchemaError",
     "SparseVar",

@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from textop.cli import about, features
+from textop.cli import about, features, training
 from textop.cli.terminal import say, showing_progress
 from textop.errors import TextopError, TextopWarning
 
@@ -23,6 +23,7 @@ for command in (
     about.detect,
     features.fit,
     features.transform,
+    training.train,
     about.plugins,
 ):
     app.command()(command)

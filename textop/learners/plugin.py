@@ -1,1 +1,10 @@
 """The built-in learners."""
+
+from textop.hooks import hookimpl
+from textop.learners.interface import Learner
+from textop.learners.linear import Linear
+
+
+@hookimpl
+def textop_learners() -> dict[str, Learner]:
+    return {"auto": Linear(), "linear": Linear()}

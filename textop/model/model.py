@@ -34,6 +34,9 @@ _DENSE_VALUES = 4_000_000  # in one batch of a dense transform
 class Model:
     """A trained model, which scores, or a fitted transform, which gives features."""
 
+    held_out: Any = None
+    """From `train`: the validation rows' `Predictions`. They are not saved in the file."""
+
     def __init__(
         self, content: bytes, metadata: Metadata, session: InferenceSession | None = None
     ) -> None:

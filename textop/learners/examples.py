@@ -1,0 +1,75 @@
+"""The rows that a learner learns from, and how they are split without parting a group."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from textop.features import Block
+
+_ENOUGH_TO_TUNE = 1500  # held-out rows; further splits cost more than they tell
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Features with their goal."""
+
+    blocks: Sequence[Block]
+    goal: np.ndarray
+    """A number with mean 0 and deviation 1, or each row's class from 0."""
+    class_count: int
+    """0 for a number; else at least 2."""
+    groups: np.ndarray
+    """Rows with the same number must stay on the same side of any split."""
+    seed: int = 0
+
+    def __len__(self) -> int:
+        return len(self.goal)
+
+    @property
+    def targets(self) -> np.ndarray:
+        """What a perfect predictor would give: the number as a column, or 1 for the row's class."""
+        if not self.class_count:
+            return self.goal.astype(np.float32).reshape(-1, 1)
+        return np.eye(self.class_count, dtype=np.float32)[self.goal]
+
+    def take(self, rows: np.ndarray) -> Examples:
+        """Some of the rows. They may lack a class."""
+        blocks = [replace(block, values=block.values[rows]) for block in self.blocks]
+        return replace(self, blocks=blocks, goal=self.goal[rows], groups=self.groups[rows])
+
+    def splits(self, count: int = 5) -> np.ndarray:
+        """Rows × folds, true where the fold holds the row out. Each row is held out once."""
+        folds = deal(self.groups, self.goal, count, self.seed)
+        return folds.reshape(-1, 1) == np.unique(folds)
+
+    def tuning_splits(self) -> np.ndarray:
+        """As few of `splits` as hold out enough rows to choose a setting."""
+        splits = self.splits()
+        return splits[:, : 1 + np.searchsorted(splits.sum(0).cumsum(), _ENOUGH_TO_TUNE)]
+
+
+def deal(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Each row's fold, of at most `count`: groups whole, and folds alike in size and in goal.
+
+    A single group can't be kept whole, so its rows are dealt one by one.
+    """
+    _, firsts, members, sizes = np.unique(
+        groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    if len(sizes) == 1 < len(groups):
+        return deal(np.arange(len(groups)), goal, count, seed)
+    random = np.random.default_rng(seed)
+    strata = goal[firsts]
+    if strata.dtype.kind == "f":
+        strata = np.searchsorted(np.quantile(strata, np.linspace(0, 1, 9)[1:-1]), strata)
+    # Large groups go first, each to the smallest fold so far; small ones then even the folds out.
+    is_large = sizes * count * 10 > len(groups)
+    order = np.lexsort([random.random(len(sizes)), strata, -sizes * is_large])
+    folds, filled = np.empty(len(sizes), np.int64), [0] * min(count, len(sizes))
+    for group, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+        folds[group] = smallest = filled.index(min(filled))
+        filled[smallest] += size
+    return random.permutation(len(filled))[folds][members]

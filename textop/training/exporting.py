@@ -1,0 +1,51 @@
+"""A fit as a model file, once the file has shown that it predicts the same."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from textop.errors import ExportError
+from textop.features.verification import sample_rows, verified_blocks
+from textop.graph import Var, build_model, const, op
+from textop.graph.building import Shape
+from textop.model import Metadata, Model, package
+from textop.model.model import PREDICTION, PROBABILITIES
+from textop.training.fitting import Fit
+
+_TOLERANCE = 1e-4  # of a probability, or of the largest prediction
+
+
+def export_model(fitted: Fit, metadata: Metadata, rows: pa.Table) -> Model:
+    """Check the features against the kernel, then the learner on the graph's own features."""
+    transform, classes = fitted.transform, metadata.classes
+
+    def compute(columns: dict[str, Var]) -> dict[str, tuple[Var, Shape]]:
+        predicted = fitted.predictor.export(transform.export(columns))
+        if classes is None:
+            return {PREDICTION: (predicted.reshape(-1), ["N"])}
+        probabilities = predicted.astype(np.float32)
+        likeliest = op.ArgMax(probabilities, axis=1, keepdims=0)
+        return {
+            PREDICTION: (const(classes)[likeliest], ["N"]),
+            PROBABILITIES: (probabilities, ["N", len(classes)]),
+        }
+
+    sample = sample_rows(rows)
+    expected = fitted.predictor.predict(verified_blocks(transform, sample))
+    model = package(build_model(transform.input_dtypes, compute), metadata)
+    gaps = abs(predictions_of(model, sample) - expected).max(axis=1)
+    if differing := np.count_nonzero(~(gaps <= _TOLERANCE * abs(expected).max())):
+        raise ExportError(
+            f"The ONNX graph of the learner differs from the fitted one in {differing:,} of "
+            f"{len(sample):,} rows checked, so nothing was saved. This is a fault in that learner: "
+            "choose another with --learner, and report it to its author."
+        )
+    return model
+
+
+def predictions_of(model: Model, rows: pa.Table) -> np.ndarray:
+    """What the file predicts, in the shape that a predictor gives."""
+    if model.metadata.classes is None:
+        return model.run(rows, [PREDICTION])[0].reshape(-1, 1)
+    return model.run(rows, [PROBABILITIES])[0]

@@ -1,0 +1,74 @@
+"""The one way from fields and rows to a fitted model. Every fold and the final fit take it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from textop.features import Block, FitContext, MatrixVar, Transform
+from textop.graph import Var
+from textop.learners import Examples, Learner, Predictor
+from textop.registry import Registry
+from textop.schema import Schema
+from textop.training.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that a fit needs but the rows."""
+
+    fields: Schema
+    """Without the goal."""
+    learner: Learner
+    registry: Registry
+    seed: int
+
+
+@dataclass(frozen=True)
+class Fit:
+    transform: Transform
+    predictor: Predictor
+    """It predicts in the goal's own units, or for all of its classes."""
+
+
+def fit(recipe: Recipe, data: Dataset) -> tuple[Fit, list[Block]]:
+    """The fitted transform and learner, and the blocks of these rows."""
+    context = FitContext(data.table, recipe.registry, recipe.seed)
+    transform, blocks = Transform.fit(recipe.fields, context)
+    return Fit(transform, fit_learner(recipe, blocks, data)), blocks
+
+
+def fit_learner(recipe: Recipe, blocks: Sequence[Block], data: Dataset) -> Predictor:
+    """Learners see a standardised number, or only the classes that these rows have."""
+    goal = data.goal
+    if goal.classes is None:
+        offset, spread = goal.values.mean(keepdims=True), goal.values.std()
+        values, class_count = (goal.values - offset) / (spread or 1), 0
+        mapping = np.array([[spread]])
+    else:
+        present, values = np.unique(goal.values, return_inverse=True)
+        offset, class_count = np.zeros(len(goal.classes)), len(present)
+        mapping = np.eye(len(goal.classes))[present]
+    examples = Examples(blocks, values, class_count, data.groups, recipe.seed)
+    return _InGoalTerms(recipe.learner.fit(examples), mapping, offset)
+
+
+@dataclass(frozen=True)
+class _InGoalTerms(Predictor):
+    inner: Predictor
+    mapping: np.ndarray
+    offset: np.ndarray
+
+    def predict(self, blocks: Sequence[Block]) -> np.ndarray:
+        return self.inner.predict(blocks) @ self.mapping + self.offset
+
+    def export(self, blocks: Sequence[MatrixVar]) -> Var:
+        predicted = self.inner.export(blocks)
+        if len(self.offset) == 1:
+            return predicted * self.mapping + self.offset
+        return predicted if len(self.mapping) == len(self.offset) else predicted @ self.mapping
+
+    def tuned(self) -> Learner | None:
+        return self.inner.tuned()
