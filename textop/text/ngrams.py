@@ -27,38 +27,44 @@ class Candidates(NamedTuple):
 
 def find_ngrams(words: Words, max_size: int, least_rows: int = 1) -> list[Candidates]:
     """The n-grams of each size from 1 up that are in at least `least_rows` rows."""
-    ids, unknown = words.ids, len(words.names)
-    following, rows = words.following(), words.rows
+    unknown, following, all_rows = len(words.names), words.following(), words.rows
+    word_bits, row_bits = unknown.bit_length(), words.height.bit_length()
     # Parts hold ranges of first words, so no n-gram is in two and their results need no merging.
-    part_count = min(len(ids) // _PART_SIZE + 1, _MOST_PARTS)
-    parts = (np.arange(unknown + 1) * part_count // max(unknown, 1)).astype(np.uint8)
-    parts[unknown] = part_count
-    parts = parts.take(ids)
+    part_count = min(len(words.ids) // _PART_SIZE + 1, _MOST_PARTS)
+    parts = (np.arange(unknown + 1) * part_count // (unknown + 1)).astype(np.uint8).take(words.ids)
 
     def grow(part: int) -> Iterator[Candidates]:
-        """An n-gram's key is made of its (n−1)-gram's rank and its last word."""
         starts = np.flatnonzero(parts == part)
-        keys = ids.take(starts).astype(np.int64)
+        rows = all_rows.take(starts)
+        grams = _Packed(words.ids.take(starts), word_bits, np.zeros((1, 0), np.int32), 1)
         for size in range(1, max_size + 1):
-            starts, is_new_term = _sort(keys, starts, len(ids))
-            firsts = np.flatnonzero(is_new_term)
-            totals = np.diff(firsts)
-            term_rows = rows.take(starts)
-            repeats = np.flatnonzero((term_rows[1:] == term_rows[:-1]) & ~is_new_term[1:-1])
-            row_counts = totals.copy()
-            np.subtract.at(row_counts, np.searchsorted(firsts, repeats, "right") - 1, 1)
-            common = np.flatnonzero(row_counts >= least_rows)
-            examples = starts.take(firsts.take(common))
-            terms = np.column_stack([ids[at:].take(examples) for at in range(size)])
-            yield Candidates(terms, totals.take(common), row_counts.take(common))
-            if size < max_size:
-                last_words = following[size - 1 :].take(starts)
-                keys = np.repeat(np.arange(len(totals)) * unknown, totals) + last_words
-                known = np.flatnonzero(last_words != unknown)
-                keys, starts = keys.take(known), starts.take(known)
+            if size > 1:
+                grams = grams.extended(following.take(starts + (size - 2), mode="clip"))
+            if grams.bits + max(row_bits, word_bits) > 63:
+                grams = grams.renumbered()
+            keys = np.left_shift(grams.keys, row_bits, dtype=key_type(grams.bits + row_bits))
+            keys |= rows
+            keys.sort()
+            # A run of one n-gram is its total, and a run of one key is a single row's share.
+            firsts = np.flatnonzero(run_starts(keys >> row_bits))
+            repeats = np.flatnonzero(keys[1:] == keys[:-1])
+            common = np.flatnonzero(np.diff(firsts) >= least_rows)
+            first, end = firsts.take(common), firsts[1:].take(common)
+            row_counts = end - first - np.searchsorted(repeats, end) + np.searchsorted(repeats, first)
+            terms = grams.unpack(keys.take(first) >> row_bits)
+            is_wanted = row_counts >= least_rows
+            for column in terms.T:
+                is_wanted &= column != unknown
+            wanted = np.flatnonzero(is_wanted)
+            yield Candidates(*(a.take(wanted, axis=0) for a in (terms, end - first, row_counts)))
 
     by_size = zip(*in_threads(lambda part: list(grow(part)), range(part_count)), strict=True)
     return [Candidates(*map(np.concatenate, zip(*size, strict=True))) for size in by_size]
+
+
+def key_type(bits: int) -> type:
+    """Narrow keys sort twice as fast."""
+    return np.int32 if bits < 32 else np.int64
 
 
 def run_starts(ordered: np.ndarray) -> np.ndarray:
@@ -68,14 +74,30 @@ def run_starts(ordered: np.ndarray) -> np.ndarray:
     return changes
 
 
-def _sort(keys: np.ndarray, starts: np.ndarray, bound: int) -> tuple[np.ndarray, np.ndarray]:
-    """The starts by key and then position, and the `run_starts` of their keys."""
-    bits = bound.bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits >= 64:
-        order = np.lexsort([starts, keys])
-        return starts.take(order), run_starts(keys.take(order))
-    # Sorting values is many times faster than sorting indices.
-    keys <<= bits
-    keys |= starts
-    keys.sort()
-    return keys & ((1 << bits) - 1), run_starts(keys >> bits)
+class _Packed(NamedTuple):
+    """N-grams as integers that sort as they do: a row of `heads`, then the last words' ids."""
+
+    keys: np.ndarray
+    word_bits: int
+    heads: np.ndarray
+    last_words: int
+
+    @property
+    def bits(self) -> int:
+        return (len(self.heads) - 1).bit_length() + self.last_words * self.word_bits
+
+    def extended(self, ids: np.ndarray) -> _Packed:
+        keys = np.left_shift(self.keys, self.word_bits, dtype=np.int64)
+        keys |= ids
+        return self._replace(keys=keys, last_words=self.last_words + 1)
+
+    def renumbered(self) -> _Packed:
+        """The same n-grams in fewer bits, by making each distinct one a head."""
+        distinct, keys = np.unique(self.keys, return_inverse=True)
+        return _Packed(keys, self.word_bits, self.unpack(distinct), 0)
+
+    def unpack(self, keys: np.ndarray) -> np.ndarray:
+        mask, shifts = (1 << self.word_bits) - 1, range(self.last_words - 1, -1, -1)
+        heads = self.heads.take(keys >> (self.word_bits * self.last_words), axis=0)
+        ids = [(keys >> (self.word_bits * shift) & mask).astype(np.int32) for shift in shifts]
+        return np.column_stack([heads, *ids])

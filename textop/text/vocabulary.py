@@ -16,7 +16,7 @@ from textop.graph import Entries, SparseVar, concat, const, lookup, where
 from textop.text.arrow import offsets_of
 from textop.text.folding import composed
 from textop.text.keys import KeyTable
-from textop.text.ngrams import run_starts
+from textop.text.ngrams import key_type, run_starts
 from textop.text.words import Words, WordsVar
 from textop.threads import in_threads, row_spans
 
@@ -99,8 +99,8 @@ class Vocabulary:
     def _count_span(self, words: Words, trie: list[_Level]) -> tuple[np.ndarray, ...]:
         """One key for each occurrence, made of its row and column; sorted, runs are counts."""
         bits = len(self).bit_length()
-        dtype = np.int32 if words.height.bit_length() + bits < 32 else np.int64
-        row_keys = np.arange(words.height + 1, dtype=dtype) << bits
+        row_keys = np.arange(words.height + 1, dtype=key_type(words.height.bit_length() + bits))
+        row_keys <<= bits
         rows, following = np.repeat(row_keys[:-1], words.lengths), words.following()
         nodes, found = words.ids, []
         for size, (table, columns) in enumerate(trie, 1):
@@ -145,10 +145,12 @@ class Vocabulary:
             columns = np.full(node_count + 1, NONE, np.int32)
             columns[nodes.take(ending)] = going.take(ending)
             levels.append(_Level(table, columns))
-            prefixes = nodes.take(longer).astype(np.int64) * (len(self.words) + 1)
-            keys = pa.array(prefixes + next_words.take(longer)).dictionary_encode()
-            table, node_count = KeyTable(keys.dictionary.to_numpy()), len(keys.dictionary)
-            going, nodes = going.take(longer), keys.indices.to_numpy()
+            keys = nodes.take(longer).astype(np.int64) * (len(self.words) + 1)
+            keys += next_words.take(longer)
+            going, nodes = going.take(longer), np.arange(len(keys))
+            if len(levels) + 1 < self.terms.shape[1]:  # only the longest terms are all distinct
+                keys, nodes = np.unique(keys, return_inverse=True)
+            table, node_count = KeyTable(keys), len(keys)
         return levels
 
 
