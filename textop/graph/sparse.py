@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,6 +43,8 @@ class SparseVar:
     height: Var
     width: int
     is_merged: bool = False
+    unfiltered: Entries | None = None
+    """The entries among others whose column is -1, if that spares `@` from filtering them."""
 
     @cached_property
     def merged(self) -> Entries:
@@ -74,7 +76,7 @@ class SparseVar:
 
     def with_values(self, values: Var) -> SparseVar:
         """The same cells, with these in place of `self.values`."""
-        return replace(self, entries=Entries(self.rows, self.columns, values), is_merged=True)
+        return SparseVar(Entries(self.rows, self.columns, values), self.height, self.width, True)
 
     def scale_columns(self, factors: ArrayLike) -> SparseVar:
         return self._scaled(_stored(factors).take(self.entries.columns).astype(np.float64))
@@ -83,7 +85,8 @@ class SparseVar:
         return self._scaled(factors.take(self.entries.rows))
 
     def _scaled(self, factors: Var) -> SparseVar:
-        return replace(self, entries=self.entries._replace(values=self.entries.times(factors)))
+        entries = self.entries._replace(values=self.entries.times(factors))
+        return SparseVar(entries, self.height, self.width, self.is_merged)
 
     def row_sums(self) -> Var:
         return add_up(self.entries.amounts(), self.entries.rows, self.height)
@@ -120,7 +123,9 @@ class SparseVar:
         """The dense product with `width` or `width` × k fitted weights, in double precision."""
         weights = np.asarray(weights)
         if weights.ndim == 1:
-            return self.scale_columns(weights).row_sums()
+            entries = self.unfiltered or self.entries
+            picked = _stored(np.pad(weights, (0, 1))).take(entries.columns).astype(np.float64)
+            return add_up(entries.times(picked), entries.rows, self.height)
         if weights.shape[1] <= _NARROW:
             return concat([(self @ column).reshape(-1, 1) for column in weights.T], axis=1)
         # Row by row, so that memory holds one row's weights and not those of every entry.

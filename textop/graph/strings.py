@@ -5,18 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textop.graph.arrays import arange, concat, lookup, tally, where
+from textop.graph.arrays import arange, concat, lookup, tally, where, zeros
 from textop.graph.building import branch, repeat_while
 from textop.graph.variables import Var, const, node, nodes, op
 
 SEPARATOR = "\x1f"
 """Marks the end of a row in joined text. It is whitespace, so no word holds it."""
 
-_FEW_ROWS = 4
-
 
 class Strings(NamedTuple):
-    """Pieces of text in reading order, and the row of each."""
+    """Pieces of text in reading order, and the row of each. `values` may still be a matrix."""
 
     values: Var
     rows: Var
@@ -56,20 +54,20 @@ def _tokenizer(strings: Var, **how: str | list[str]) -> Var:
 
 def flatten(matrix: Var) -> Strings:
     """The cells of a padded matrix, padding included."""
-    values = matrix.reshape(-1)
-    return Strings(values, arange(values.length()) // matrix.length(1).maximum(1))
+    cells = arange(op.Size(matrix))
+    return Strings(matrix, cells // matrix.length(1).maximum(1))
 
 
 def join(matrix: Var) -> Var:
     """Each row of a matrix as one string, by joining neighbours until one column is left."""
-    blank = op.Expand(const(""), concat([matrix.length(), [1]]))
-
-    def halve(parts: Var) -> list[Var]:
-        parts = concat([parts, blank], axis=1)
-        return [op.StringConcat(parts[:, :-1:2], parts[:, 1::2])]
-
-    # The first blank column gives a matrix of no columns its one.
-    (joined,) = repeat_while(lambda parts: parts.length(1) > 1, halve, concat([matrix, blank], 1))
+    powers = const(2 ** np.arange(40))
+    missing = powers[powers >= matrix.length(1)][:1] - matrix.length(1)
+    padded = concat([matrix, op.Expand(const(""), concat([matrix.length(), missing]))], axis=1)
+    (joined,) = repeat_while(
+        lambda parts: parts.length(1) > 1,
+        lambda parts: [op.StringConcat(parts[:, ::2], parts[:, 1::2])],
+        padded,
+    )
     return joined.reshape(-1)
 
 
@@ -97,18 +95,21 @@ def split_rows(strings: Var, split: Callable[[Var], Var]) -> Strings:
         # Cutting rows at their own separators first keeps them from passing for a row's end.
         segments, _ = _segments(strings)
         text = join(op.StringConcat(segments.reshape(1, -1), SEPARATOR))
-        pieces = split(text).reshape(-1)
-        segment = pieces.equals(SEPARATOR).astype(int).cumsum(exclusive=True)
+        pieces = split(text)
+        segment = pieces.equals(SEPARATOR).astype(int).reshape(-1).cumsum(exclusive=True)
         return Strings(pieces, segment // segments.length(1).maximum(1))
 
-    few = strings.length() <= _FEW_ROWS
-    return Strings(*branch(few, lambda: flatten(split(strings)), as_one_string))
+    def one_row() -> Strings:
+        pieces = split(strings)
+        return Strings(pieces, zeros(pieces.length(1), np.int64))
+
+    return Strings(*branch(strings.length() > 1, as_one_string, one_row))
 
 
 def lengths(strings: Var) -> Var:
     """The number of characters in each string."""
     letters = split_rows(strings, characters)
-    ordinary = lookup(letters.values, ["", SEPARATOR], [0, 0], 1).astype(bool)
+    ordinary = lookup(letters.values, ["", SEPARATOR], [0, 0], 1).reshape(-1).astype(bool)
     _, segment_counts = _segments(strings)
     return tally(letters.rows[ordinary], strings.length()) + (segment_counts - 1).maximum(0)
 

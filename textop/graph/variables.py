@@ -93,6 +93,10 @@ class Var:
         index = const(index)
         return node("Compress" if index.dtype == bool else "Gather", self, index, axis=axis)
 
+    def compress(self, mask: Var) -> Var:
+        """`self.reshape(-1)[mask]`, without the copy that reshaping strings makes."""
+        return node("Compress", self, mask)
+
     def take(self, positions: Var) -> Var:
         """`self[positions]` for two vectors, several times faster."""
         return node("GatherElements", self, positions)

@@ -50,7 +50,9 @@ def find_ngrams(words: Words, max_size: int, least_rows: int = 1) -> list[Candid
             repeats = np.flatnonzero(keys[1:] == keys[:-1])
             common = np.flatnonzero(np.diff(firsts) >= least_rows)
             first, end = firsts.take(common), firsts[1:].take(common)
-            row_counts = end - first - np.searchsorted(repeats, end) + np.searchsorted(repeats, first)
+            row_counts = (
+                end - first - np.searchsorted(repeats, end) + np.searchsorted(repeats, first)
+            )
             terms = grams.unpack(keys.take(first) >> row_bits)
             is_wanted = row_counts >= least_rows
             for column in terms.T:

@@ -143,8 +143,9 @@ class TextVar(_Reading):
     @cached_property
     def tokens(self) -> Strings:
         padding = self.reader.tokenizer.padding
-        is_token = lookup(self._padded.values, padding, [0] * len(padding), 1).astype(bool)
-        return Strings(self._padded.values[is_token], self._padded.rows[is_token])
+        flags = lookup(self._padded.values, padding, [0] * len(padding), 1)
+        is_token = flags.reshape(-1).astype(bool)
+        return Strings(self._padded.values.compress(is_token), self._padded.rows[is_token])
 
     def words(self, names: pa.Array) -> WordsVar:
         return self._once("words", names, lambda: self._number(self._folding_only, names))

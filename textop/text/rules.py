@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -52,25 +52,20 @@ class WordRules:
         """Each token's word as a position in `names`: else `len(names)`, or DROPPED."""
         return ids_among(self.apply(tokens), names)
 
-    def export(self, tokens: Var, names: pa.Array, padding: Iterable[str]) -> Var:
+    def export(self, tokens: Var, names: pa.Array, padding: Sequence[str]) -> Var:
         """`ids` in the graph, where the `padding` among the tokens is DROPPED too."""
         unknown = len(names)
 
-        def look_up(spellings: Var, candidates: pa.Array, dropped: list[str]) -> Var:
-            ids = self.ids(candidates, names)
-            useful = ids != unknown
-            known = candidates.filter(useful).to_pylist()
-            return lookup(
-                spellings, known + dropped, [*ids[useful], *[DROPPED] * len(dropped)], unknown
-            )
+        def look_up(given: Var, spellings: pa.Array, dropped: Sequence[str] = ()) -> Var:
+            ids = self.ids(spellings, names)
+            table = dict(zip(spellings.to_pylist(), ids.tolist(), strict=True))
+            table = {spelling: at for spelling, at in table.items() if at != unknown}
+            table |= dict.fromkeys(dropped, DROPPED)
+            return lookup(given, list(table), list(table.values()), unknown)
 
         words = pa.concat_arrays([names, self.stop_words, self.inflections]).unique()
         words = words.filter(self.ids(words, names) != unknown)
-        dropped = list(padding)
-        spellings = _usual_spellings(words)
-        ids = look_up(
-            tokens, spellings.filter(pc.invert(pc.is_in(spellings, strings(dropped)))), dropped
-        )
+        ids = look_up(tokens, _usual_spellings(words), padding).reshape(-1)
 
         # Folding in the graph is slow, so it is left for the few tokens that need it.
         table = self.folding.table(CodePoints.of(words).distinct()[0])
@@ -78,11 +73,11 @@ class WordRules:
         if not foldable:
             return ids
         is_missed = ids.equals(unknown)
-        missed = tokens[is_missed]
+        missed = tokens.compress(is_missed)
         needs_folding = holds_any(missed, foldable)
 
         def fold_and_retry() -> Var:
-            found = look_up(self.folding.export(missed[needs_folding], table), words, [])
+            found = look_up(self.folding.export(missed[needs_folding], table), words)
             return op.ScatterElements(ids, positions(is_missed)[needs_folding], found)
 
         return if_any(needs_folding, fold_and_retry, ids)

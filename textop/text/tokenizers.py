@@ -148,8 +148,8 @@ def _session(tokenizer: PatternTokenizer) -> InferenceSession:
 
     def compute(columns: dict[str, Var]) -> dict[str, tuple[Var, list[None]]]:
         tokens, rows = tokenizer.export(columns["text"])
-        found = ~tokens.equals("")
-        return {"tokens": (tokens[found], [None]), "rows": (rows[found], [None])}
+        found = ~tokens.equals("").reshape(-1)
+        return {"tokens": (tokens.compress(found), [None]), "rows": (rows[found], [None])}
 
     problem = r"\C, which can cut a character in two"
     if not re.search(r"(?<!\\)(?:\\\\)*\\C", tokenizer.pattern):

@@ -115,24 +115,31 @@ class Vocabulary:
         firsts = np.flatnonzero(run_starts(keys))
         cells = keys.take(firsts[:-1])
         columns = (cells & ((1 << bits) - 1)).astype(np.int32, copy=False)
-        return np.diff(firsts).astype(np.float32), columns, np.diff(np.searchsorted(cells, row_keys))
+        return (
+            np.diff(firsts).astype(np.float32),
+            columns,
+            np.diff(np.searchsorted(cells, row_keys)),
+        )
 
     def export_words(self, words: WordsVar) -> SparseVar:
         unknown = len(self.words)
         nodes, rows, all_rows, all_columns = words.ids, words.rows, [], []
         for size, (table, columns) in enumerate(self._trie, 1):
+            is_last = size == len(self._trie)
             if table:
                 rows = rows[:-1]
                 same_row = rows.equals(words.rows[size - 1 :])
                 last_words = where(same_row, words.ids[size - 1 :], unknown)
+                # The longest terms lead nowhere, so their table can give columns directly.
+                values = columns if is_last else np.arange(len(columns))
                 wanted = nodes[:-1] * (unknown + 1) + last_words
-                nodes = lookup(wanted, table.keys, np.arange(len(table.keys)), len(table.keys))
+                nodes = lookup(wanted, table.keys, values[:-1], int(values[-1]))
             all_rows.append(rows)
-            all_columns.append(const(columns, np.int64).take(nodes))
-        found = concat(all_columns)
-        is_term = found > NONE
-        entries = Entries(concat(all_rows)[is_term], found[is_term])
-        return SparseVar(entries, words.height, len(self))
+            all_columns.append(nodes if table and is_last else const(columns, int).take(nodes))
+        unfiltered = Entries(concat(all_rows), concat(all_columns))
+        is_term = unfiltered.columns > NONE
+        entries = Entries(unfiltered.rows[is_term], unfiltered.columns[is_term])
+        return SparseVar(entries, words.height, len(self), unfiltered=unfiltered)
 
     @cached_property
     def _trie(self) -> list[_Level]:

@@ -43,6 +43,7 @@ class CharacterVocabulary(Vocabulary):
         letters, owners = flatten(characters(spaced))
         unknown = len(self.words)
         codes = lookup(letters, [*self.words.to_pylist(), ""], [*range(unknown), DROPPED], unknown)
+        codes = codes.reshape(-1)
         kept = codes > DROPPED
         by_word = self.export_words(WordsVar(codes[kept], owners[kept], distinct.length()))
         return SparseVar(Entries(rows, ids), text.height, _MOST_WORDS).times_sparse(by_word)
