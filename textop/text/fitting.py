@@ -72,7 +72,9 @@ class TrainingText(Text):
         vocabulary = learn_vocabulary(words, self.options.model_copy(update=changes))
         # Renumbering the words at hand is cheaper than reading the rows again.
         new_ids = np.append(positions_in(words.names, vocabulary.words), len(vocabulary.words))
-        renumbered = Words(new_ids.astype(np.int32).take(words.ids), words.offsets, vocabulary.words)
+        renumbered = Words(
+            new_ids.astype(np.int32).take(words.ids), words.offsets, vocabulary.words
+        )
         self._once("kept", vocabulary.words, lambda: renumbered)
         return vocabulary
 
