@@ -25,6 +25,9 @@ class Recipe:
     registry: Registry
     seed: int
 
+    def context(self, data: Dataset) -> FitContext:
+        return FitContext(data.table, self.registry, self.seed)
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -35,8 +38,7 @@ class Fit:
 
 def fit(recipe: Recipe, data: Dataset) -> tuple[Fit, list[Block]]:
     """The fitted transform and learner, and the blocks of these rows."""
-    context = FitContext(data.table, recipe.registry, recipe.seed)
-    transform, blocks = Transform.fit(recipe.fields, context)
+    transform, blocks = Transform.fit(recipe.fields, recipe.context(data))
     return Fit(transform, fit_learner(recipe, blocks, data)), blocks
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from textop.tables import TableLike, open_table
 from textop.training.dataset import read_dataset, schema_for
 from textop.training.exporting import export_model
 from textop.training.fitting import Recipe, fit
+from textop.training.groups import group_rows
 from textop.training.metrics import Predictions, constant_prediction
+from textop.training.settings import settle
 
 
 def train(
@@ -34,13 +37,16 @@ def train(
     data, row_count = read_dataset(source, fields, goal, registry)
     inputs = Schema(field for field in fields if field.name != data.goal.name)
     recipe = Recipe(inputs, registry.learners.find(learner), registry, seed)
+    texts = [f.name for f in inputs if registry.op_type(f).value_type == "text"]
+    data = data.grouped(group_rows(data.table, registry, asked=[], identifiers=[], texts=texts)[0])
     is_held = deal(data.groups, data.goal.values, 5, seed) == 0
     seen, held = data.take(np.flatnonzero(~is_held)), data.take(np.flatnonzero(is_held))
+    recipe = replace(recipe, fields=settle(recipe, seen))
     fitted, _ = fit(recipe, seen)
     predicted = fitted.predictor.predict(fitted.transform.transform(held.table))
     baseline = np.broadcast_to(constant_prediction(seen.goal), predicted.shape)
     held_out = Predictions(held.goal, predicted, baseline)
-    fitted, _ = fit(recipe, data)
+    fitted, _ = fit(replace(recipe, learner=fitted.predictor.tuned() or recipe.learner), data)
     metadata = Metadata.of(
         fitted.transform,
         registry,
