@@ -1,0 +1,56 @@
+"""Several learners as one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from textop.errors import SchemaError
+from textop.features import Block, MatrixVar
+from textop.graph import Var
+from textop.learners.examples import Examples
+from textop.learners.interface import Learner, Predictor
+
+if TYPE_CHECKING:
+    from textop.registry import Registry
+
+
+@dataclass(frozen=True)
+class Average(Learner):
+    """The mean of several learners' predictions."""
+
+    learners: Sequence[Learner]
+
+    def fit(self, examples: Examples) -> Predictor:
+        return _Mean([learner.fit(examples) for learner in self.learners], self.learners)
+
+
+@dataclass(frozen=True)
+class _Mean(Predictor):
+    members: Sequence[Predictor]
+    learners: Sequence[Learner]
+
+    def predict(self, blocks: Sequence[Block]) -> np.ndarray:
+        return np.mean([member.predict(blocks) for member in self.members], axis=0)
+
+    def export(self, blocks: Sequence[MatrixVar]) -> Var:
+        return reduce(add, (member.export(blocks) for member in self.members)) / len(self.members)
+
+    def tuned(self) -> Learner:
+        pairs = zip(self.members, self.learners, strict=True)
+        return Average([member.tuned() or learner for member, learner in pairs])
+
+
+def learner_named(names: str | Sequence[str], registry: Registry) -> Learner:
+    """One registered learner, or the average of several: a list, or names joined by commas."""
+    joined = names if isinstance(names, str) else ",".join(map(str, names))
+    distinct = dict.fromkeys(filter(None, map(str.strip, joined.split(","))))
+    if not distinct:
+        raise SchemaError(f"No learner is named. Choose from: {', '.join(registry.learners)}.")
+    learners = [registry.learners.find(name) for name in distinct]
+    return learners[0] if len(learners) == 1 else Average(learners)
