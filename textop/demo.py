@@ -5,11 +5,14 @@ An order is costly by chance, with odds that follow its fault, a few phrases and
 
 from __future__ import annotations
 
+import json
 import math
 import random
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 GOAL = "costly"
@@ -73,6 +76,28 @@ def work_orders(rows: int = 1000, *, seed: int = 0, first: int = 1) -> pd.DataFr
     chance = random.Random(seed)
     orders = [(f"WO-{number:05}", *_order(chance)) for number in range(first, first + rows)]
     return pd.DataFrame(orders, columns=[field["fieldName"] for field in SCHEMA])
+
+
+def write_files(folder: Path) -> None:
+    """Orders to train on, later ones to score and evaluate, and their schema."""
+    tables = {"workorders": work_orders(1000), "new_orders": work_orders(200, seed=1, first=1001)}
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.csv", index=False, float_format="%g", lineterminator="\n")
+    fields = ",\n".join(f"  {json.dumps(field)}" for field in SCHEMA)
+    (folder / "schema.json").write_text(f"[\n{fields}\n]\n")
+
+
+def plain_probabilities(model: Path, orders: pd.DataFrame) -> np.ndarray:
+    """Each order's chance of being costly, as a service without textop would compute it."""
+    import onnxruntime
+
+    session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
+    columns = {
+        "machine": orders["machine"].to_numpy(object),
+        "hours": orders["hours"].to_numpy(float),
+        "notes": orders["notes"].to_numpy(object),
+    }
+    return session.run(["textop_probabilities"], columns)[0][:, 1]
 
 
 def _order(chance: random.Random) -> tuple[str, float, str, bool]:

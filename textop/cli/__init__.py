@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from textop.cli import about, features, training
+from textop.cli import about, demo, features, scoring, training
 from textop.cli.terminal import say, showing_progress
 from textop.errors import TextopError, TextopWarning
 
@@ -24,7 +24,9 @@ for command in (
     features.fit,
     features.transform,
     training.train,
+    scoring.score,
     about.plugins,
+    demo.demo,
 ):
     app.command()(command)
 

@@ -84,11 +84,19 @@ class Model:
         )
         return runs[0] if len(runs) == 1 else [np.concatenate(p) for p in zip(*runs, strict=True)]
 
-    def score(self, table: TableLike, *, keep: Sequence[str] = ()) -> pd.DataFrame:
-        """The identifiers and `keep` fields, `prediction`, and each class's probability."""
-        return pa.concat_tables(self.score_batches(table, keep=keep)).to_pandas()
+    def score(
+        self, table: TableLike, *, keep: Sequence[str] = (), important_fields: int = 0
+    ) -> pd.DataFrame:
+        """The identifiers and `keep` fields, `prediction`, and each class's probability.
 
-    def score_batches(self, table: TableLike, *, keep: Sequence[str] = ()) -> Iterator[pa.Table]:
+        Then, for each of `important_fields`: `important_<rank>_field`, `_value` and `_effect`.
+        """
+        scores = self.score_batches(table, keep=keep, important_fields=important_fields)
+        return pa.concat_tables(scores).to_pandas()
+
+    def score_batches(
+        self, table: TableLike, *, keep: Sequence[str] = (), important_fields: int = 0
+    ) -> Iterator[pa.Table]:
         """What `score` gives, a piece at a time, so that memory stays flat."""
         if self.is_transform:
             raise TextopError(
@@ -96,7 +104,21 @@ class Model:
                 "Use `transform` with it, or make a model with `train`."
             )
         for rows, copied in self.read(table, keep):
-            yield beside(copied, self.predict(rows))
+            columns = self.predict(rows)
+            if important_fields:
+                from textop.model.explaining import important_columns
+
+                columns |= important_columns(self, rows, important_fields)
+            yield beside(copied, columns)
+
+    def explain(self, table: TableLike, top: int | None = None) -> pd.DataFrame:
+        """What moved each row, largest first: `row`, `field`, `value`, `effect` and `spans`.
+
+        `row` counts from 0, and `spans` are the (start, end) characters of a word or a phrase.
+        """
+        from textop.model.explaining import explain
+
+        return explain(self, table, top)
 
     def predict(self, rows: pa.Table) -> dict[str, Any]:
         """The columns of a score, for rows that were read as `inputs` says."""

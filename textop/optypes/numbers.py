@@ -36,6 +36,9 @@ class Filled(Step):
     def export(self, numbers: Var) -> Var:
         return where(~op.IsNaN(numbers), numbers, self.fill).reshape(-1, 1)
 
+    def describe(self) -> dict[str, float]:
+        return {"median": self.fill}
+
 
 class IsMissing(Step):
     names = ("",)

@@ -1,0 +1,103 @@
+"""A row's text as words with positions, so that any of them can be cut out."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textop.schema import Pattern, TextOptions
+from textop.text import Words
+from textop.text.folding import Folding
+from textop.text.reading import TextReader
+from textop.text.rules import WordRules
+from textop.text.tokenizers import PatternTokenizer, WordTokenizer
+
+Span: TypeAlias = tuple[int, int]
+Cut: TypeAlias = tuple[Span, ...]
+"""Every place where a word or a phrase stands, in order: its first token, and one past its last."""
+
+_CLAUSE_END = re.compile(r"[.,;:!?()\n。，、；：！？]|\s[-–—]\s")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    starts: list[int]
+    ends: list[int]
+    ids: list[int]
+    """Each token's word. The spellings of a word share one."""
+
+    @classmethod
+    def of(cls, text: str, tokens: list[str], ids: list[int]) -> Passage:
+        starts, ends, end = [], [], 0
+        for token in tokens:
+            start = text.find(token, end)
+            if start >= 0:  # a plugin's tokenizer may respell a token
+                end = start + len(token)
+            starts.append(end if start < 0 else start)
+            ends.append(end)
+        return cls(text, starts, ends, ids)
+
+    @cached_property
+    def words(self) -> dict[int, Cut]:
+        """Each distinct word, in reading order."""
+        places: dict[int, list[Span]] = {}
+        for at, word in enumerate(self.ids):
+            places.setdefault(word, []).append((at, at + 1))
+        return {word: tuple(spans) for word, spans in places.items()}
+
+    def spans(self, cut: Cut) -> list[Span]:
+        """The same places in characters."""
+        return [(self.starts[first], self.ends[end - 1]) for first, end in cut]
+
+    def written(self, first: int, end: int) -> str:
+        return self.text[self.starts[first] : self.ends[end - 1]]
+
+    def without(self, cut: Cut) -> str:
+        """A space takes its place, so that its neighbours don't run together."""
+        kept, position = [], 0
+        for first, end in cut:
+            kept.append(self.text[position : self.starts[first]])
+            position = self.ends[end - 1]
+        kept.append(self.text[position:])
+        return " ".join(kept)
+
+    def runs_on(self, token: int) -> bool:
+        """Whether this token and the next are in one clause."""
+        if not 0 <= token < len(self.ids) - 1:
+            return False
+        return not _CLAUSE_END.search(self.text, self.ends[token], self.starts[token + 1])
+
+
+def read_passages(column: pa.ChunkedArray, options: TextOptions) -> list[Passage]:
+    """Plugins aren't needed to score, so the built-in tokenizer stands in for one of theirs."""
+    tokenizer = (
+        PatternTokenizer(options.tokenizer.pattern)
+        if isinstance(options.tokenizer, Pattern)
+        else WordTokenizer(options.punctuation)
+    )
+    rules = WordRules(Folding(options.lowercase, options.strip_accents))
+    text = TextReader(tokenizer, rules).read(column)
+    if options.stem:
+        rules = rules.with_stems(text.spellings, options.stem)
+    words = rules.apply(text.spellings)
+    words = pc.if_else(pc.equal(words, ""), text.spellings, words)  # too long to fold
+    ids = words.dictionary_encode().indices.to_numpy().take(text.tokens.ids)
+    return passages_of(text.strings, text.tokens, ids.tolist())
+
+
+def passages_of(texts: pa.Array, tokens: Words, ids: list[int]) -> list[Passage]:
+    spellings = tokens.names.to_pylist()
+    written = [spellings[token] for token in tokens.ids.tolist()]
+    return [
+        Passage.of(text, written[first:end], ids[first:end])
+        for text, (first, end) in zip(
+            texts.to_pylist(), pairwise(tokens.offsets.tolist()), strict=True
+        )
+    ]

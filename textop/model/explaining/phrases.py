@@ -1,0 +1,102 @@
+"""The search, within one text, for the words and phrases that matter.
+
+It is a generator that asks for cuts and is sent their shifts, so that the questions of many rows
+can be answered by one run of the model.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from textop.model.explaining.passages import Cut, Passage, Span
+
+Shifts: TypeAlias = dict[Cut, float]
+Search: TypeAlias = Generator[list[Cut], list[float], Shifts]
+
+_ROUNDS = 3  # each can add a word to a phrase, or join two phrases
+_BRIDGE = 2  # idle words that may stand inside a phrase, as in "out of order"
+_IDLE = 0.2  # of a neighbour's shift
+_SHARED = 0.3  # of a phrase's shift, the least that must need both of its parts
+
+
+class Join(NamedTuple):
+    """Two neighbours, only in the places where they stand together."""
+
+    left: Cut
+    right: Cut
+    whole: Cut
+
+
+def search(passage: Passage, words: list[Cut], leaders: int, most_joins: int) -> Search:
+    """The shift of each word, once the `leaders` strongest have grown into phrases."""
+    known: Shifts = {}
+
+    def measure(cuts: Iterable[Cut]) -> Generator[list[Cut], list[float], None]:
+        if new := [cut for cut in dict.fromkeys(cuts) if cut not in known]:
+            known.update(zip(new, (yield new), strict=True))
+
+    yield from measure(words)
+    parts, tried = words, set[Join]()
+    for _ in range(_ROUNDS):
+        found = _joins(passage, {part: known[part] for part in parts}, leaders)
+        joins = [join for join in dict.fromkeys(found) if join not in tried]
+        joins = joins[: most_joins - len(tried)]
+        tried.update(joins)
+        yield from measure(cut for join in joins for cut in join)
+        phrases = [join.whole for join in joins if _is_phrase(passage, join, known)]
+        if not phrases:
+            break
+        parts = _merged(sorted(phrases, key=lambda cut: -abs(known[cut])), parts)
+        yield from measure(parts)
+    return {part: known[part] for part in parts}
+
+
+def _joins(passage: Passage, shifts: Shifts, leaders: int) -> Iterator[Join]:
+    """Each leader with its usual neighbour on either side, if that pulls the same way."""
+    owners = {at: (part, span) for part in shifts for span in part for at in range(*span)}
+
+    def neighbour(span: Span, step: int, shift: float) -> tuple[Cut, Span] | None:
+        at = span[1] - 1 if step > 0 else span[0]
+        for _ in range(_BRIDGE + 1):
+            if not passage.runs_on(min(at, at + step)):
+                break
+            at += step
+            if at in owners and abs(ratio := shifts[owners[at][0]] / shift) >= _IDLE:
+                return owners[at] if ratio > 0 else None
+        return None
+
+    for part in sorted(filter(shifts.get, shifts), key=lambda cut: -abs(shifts[cut]))[:leaders]:
+        for step in (1, -1):
+            beside = [(span, neighbour(span, step, shifts[part])) for span in part]
+            pairs = [(span, *other) for span, other in beside if other and other[0] is not part]
+            # A cut is as long as its word is frequent, so it is counted by its first place.
+            for usual, _ in Counter(other[0] for _, other, _ in pairs).most_common(1):
+                places = [sorted([own, span]) for own, other, span in pairs if other[0] == usual]
+                left, right = zip(*places, strict=True)
+                yield Join(left, right, tuple((a[0], b[1]) for a, b in places))
+
+
+def _is_phrase(passage: Passage, join: Join, shifts: Shifts) -> bool:
+    """Whether the parts act together: what is lost with either of them is lost only once."""
+    if not shifts[join.whole]:
+        return False
+    left, right = (shifts[cut] / shifts[join.whole] for cut in join[:2])
+    if min(left, right) <= 0 or max(left, right) > 3:
+        return False
+    # Characters of a script without spaces are seldom words, so pulling alike is enough.
+    touch = passage.ends[join.left[0][1] - 1] == passage.starts[join.right[0][0]]
+    return left + right - 1 >= _SHARED or (touch and min(left, right) >= _IDLE)
+
+
+def _merged(phrases: list[Cut], parts: list[Cut]) -> list[Cut]:
+    """The phrases that don't overlap an earlier one, and what they leave of the parts."""
+    chosen, taken = [], set[int]()
+    for phrase in phrases:
+        tokens = {at for span in phrase for at in range(*span)}
+        if taken.isdisjoint(tokens):
+            chosen.append(phrase)
+            taken |= tokens
+    rest = (tuple(span for span in part if span[0] not in taken) for part in parts)
+    return [*chosen, *filter(None, rest)]
