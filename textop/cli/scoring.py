@@ -24,16 +24,22 @@ def score(
 ) -> None:
     """Predict each row of a table with a file from `train`."""
     from textop.model import load
+    from textop.model.drift import Drift, drift_lines
     from textop.tables import write_table
 
     loaded, rows = load(model), 0
+    drift = Drift(loaded.metadata)
 
     def scores() -> Iterator["pa.Table"]:
         nonlocal rows
-        for batch in loaded.score_batches(data, keep=keep or [], important_fields=important_fields):
+        for batch in loaded.score_batches(
+            data, keep=keep or [], important_fields=important_fields, drift=drift
+        ):
             rows += len(batch)
             yield batch
 
     write_table(scores(), output)
     if output:
         say(f"Wrote {count(rows, 'row')} to {output}.")
+    for line in drift_lines(drift.summary()):
+        say(line)

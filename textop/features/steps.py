@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -72,6 +72,14 @@ class Selection(Step):
         return described
 
 
+class UnknownWords(NamedTuple):
+    """What drift is measured by."""
+
+    marks: Var
+    """For each word of the rows, in order: whether it is outside the vocabulary."""
+    training_share: float
+
+
 class Reader:
     """The work that a field's steps share. This one hands them the column as it is."""
 
@@ -80,6 +88,10 @@ class Reader:
 
     def export(self, column: Var) -> Any:
         return column
+
+    def unknown_words(self, source: Any, training: pa.ChunkedArray) -> UnknownWords | None:
+        """For a field that has a vocabulary. `source` is from `export`; the steps have read it."""
+        return None
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,12 @@ class Transform:
 
     def export(self, columns: Mapping[str, Var]) -> list[MatrixVar]:
         """The same blocks in the graph; dense ones are float32."""
-        sources = {name: reader.export(columns[name]) for name, reader in self.readers.items()}
+        return self.export_steps(self.export_sources(columns))
+
+    def export_sources(self, columns: Mapping[str, Var]) -> dict[str, Any]:
+        return {name: reader.export(columns[name]) for name, reader in self.readers.items()}
+
+    def export_steps(self, sources: Mapping[str, Any]) -> list[MatrixVar]:
         blocks = [encoding.step.export(sources[encoding.field]) for encoding in self.encodings]
         return [b.astype(np.float32) if isinstance(b, Var) else b for b in blocks]
 

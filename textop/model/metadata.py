@@ -30,6 +30,16 @@ class BlockInfo(Options):
     columns: int = Field(ge=0)
 
 
+class DriftInfo(Options):
+    """How a field's words outside the vocabulary are counted."""
+
+    model_config = ConfigDict(extra="allow")
+
+    output: str
+    """The graph's output that has a boolean for each word: true if it is unknown."""
+    training_share: float
+
+
 class Metadata(Options):
     """Readers ignore keys that they don't know, so adding one needs no new format version."""
 
@@ -48,6 +58,7 @@ class Metadata(Options):
     classes: list[str] | list[bool] | None = None
     rows: int = 0
     """How many rows it was fitted on."""
+    drift: dict[str, DriftInfo] = {}
     versions: dict[str, str] = {}
 
     @classmethod

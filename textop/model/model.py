@@ -13,6 +13,7 @@ import pyarrow as pa
 from textop import progress
 from textop.errors import TextopError
 from textop.graph.sessions import as_feeds, batches, open_session
+from textop.model.drift import Drift
 from textop.model.metadata import Metadata
 from textop.outputs import replacing
 from textop.schema import Schema, load_schema
@@ -76,8 +77,14 @@ class Model:
         with replacing(path) as draft:
             draft.write_bytes(self.content)
 
-    def run(self, rows: pa.Table, outputs: Sequence[str]) -> list[np.ndarray]:
+    def run(
+        self, rows: pa.Table, outputs: Sequence[str], drift: Drift | None = None
+    ) -> list[np.ndarray]:
         """Outputs that have one entry a row, for rows that were read as `inputs` says."""
+        if drift:
+            results = self.run(rows, [*outputs, *drift.outputs])
+            drift.count(results[len(outputs) :])
+            return results[: len(outputs)]
         runs = in_threads(
             lambda batch: self.session.run(outputs, as_feeds(batch)),
             batches(rows.select(list(self.inputs))),
@@ -90,12 +97,23 @@ class Model:
         """The identifiers and `keep` fields, `prediction`, and each class's probability.
 
         Then, for each of `important_fields`: `important_<rank>_field`, `_value` and `_effect`.
+        `attrs["drift"]` has each text field's share of words outside the vocabulary.
         """
-        scores = self.score_batches(table, keep=keep, important_fields=important_fields)
-        return pa.concat_tables(scores).to_pandas()
+        drift = Drift(self.metadata)
+        batches = self.score_batches(
+            table, keep=keep, important_fields=important_fields, drift=drift
+        )
+        scores = pa.concat_tables(batches).to_pandas()
+        scores.attrs["drift"] = drift.summary()
+        return scores
 
     def score_batches(
-        self, table: TableLike, *, keep: Sequence[str] = (), important_fields: int = 0
+        self,
+        table: TableLike,
+        *,
+        keep: Sequence[str] = (),
+        important_fields: int = 0,
+        drift: Drift | None = None,
     ) -> Iterator[pa.Table]:
         """What `score` gives, a piece at a time, so that memory stays flat."""
         if self.is_transform:
@@ -104,7 +122,7 @@ class Model:
                 "Use `transform` with it, or make a model with `train`."
             )
         for rows, copied in self.read(table, keep):
-            columns = self.predict(rows)
+            columns = self.predict(rows, drift)
             if important_fields:
                 from textop.model.explaining import important_columns
 
@@ -120,11 +138,11 @@ class Model:
 
         return explain(self, table, top)
 
-    def predict(self, rows: pa.Table) -> dict[str, Any]:
+    def predict(self, rows: pa.Table, drift: Drift | None = None) -> dict[str, Any]:
         """The columns of a score, for rows that were read as `inputs` says."""
         if PROBABILITIES not in self.output_names:
-            return {"prediction": self._typed(*self.run(rows, [PREDICTION]))}
-        predictions, probabilities = self.run(rows, [PREDICTION, PROBABILITIES])
+            return {"prediction": self._typed(*self.run(rows, [PREDICTION], drift))}
+        predictions, probabilities = self.run(rows, [PREDICTION, PROBABILITIES], drift)
         names = [str(c).lower() if isinstance(c, bool) else c for c in self.metadata.classes or []]
         by_class = zip(names, np.ascontiguousarray(probabilities.T), strict=True)
         return {"prediction": self._typed(predictions)} | {

@@ -13,13 +13,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from textop.features import Reader
+from textop.features.steps import Reader, UnknownWords
 from textop.graph import SparseVar, Var, lookup
 from textop.graph.strings import Strings
 from textop.text.arrow import buffers
 from textop.text.folding import composed
 from textop.text.rules import WordRules, ids_among
 from textop.text.tokenizers import Tokenizer
+from textop.text.unknown import unknown_words
 from textop.text.words import DROPPED, Words, WordsVar
 from textop.threads import in_threads, thread_count
 
@@ -43,6 +44,9 @@ class TextReader(Reader):
 
     def export(self, column: Var) -> TextVar:
         return TextVar(column, self)
+
+    def unknown_words(self, source: TextVar, training: pa.ChunkedArray) -> UnknownWords:
+        return unknown_words(source, self.read(training))
 
 
 class _Reading:
@@ -152,6 +156,11 @@ class TextVar(_Reading):
 
     def kept(self, names: pa.Array) -> WordsVar:
         return self._once("kept", names, lambda: self._number(self.reader.rules, names))
+
+    @property
+    def vocabularies(self) -> list[pa.Array]:
+        """The `names` that `kept` has been asked for so far."""
+        return [names for (method, _), (names, _) in self._results.items() if method == "kept"]
 
     def counts(self, vocabulary: Vocabulary) -> SparseVar:
         return self._once("counts", vocabulary, lambda: vocabulary.export(self))

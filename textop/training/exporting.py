@@ -10,6 +10,7 @@ from textop.features.verification import sample_rows, verified_blocks
 from textop.graph import Var, build_model, const, op
 from textop.graph.building import Shape
 from textop.model import Metadata, Model, package
+from textop.model.drift import export_drift
 from textop.model.model import PREDICTION, PROBABILITIES
 from textop.training.fitting import Fit
 
@@ -21,7 +22,11 @@ def export_model(fitted: Fit, metadata: Metadata, rows: pa.Table) -> Model:
     transform, classes = fitted.transform, metadata.classes
 
     def compute(columns: dict[str, Var]) -> dict[str, tuple[Var, Shape]]:
-        predicted = fitted.predictor.export(transform.export(columns))
+        sources = transform.export_sources(columns)
+        predicted = fitted.predictor.export(transform.export_steps(sources))
+        return results(predicted) | export_drift(transform, sources, rows, metadata)
+
+    def results(predicted: Var) -> dict[str, tuple[Var, Shape]]:
         if classes is None:
             return {PREDICTION: (predicted.reshape(-1), ["N"])}
         probabilities = predicted.astype(np.float32)
