@@ -11,9 +11,11 @@ _MODULES = {
     "TextopError": "errors",
     "detect": "detection",
     "hookimpl": "hooks",
+    "inspect": "model.inspection",
     "load": "model",
     "load_schema": "schema",
     "open_table": "tables",
+    "serve": "serving",
     "train": "training",
 }
 
@@ -25,7 +27,9 @@ if TYPE_CHECKING:
     from textop.hooks import hookimpl as hookimpl
     from textop.model import Model as Model
     from textop.model import load as load
+    from textop.model.inspection import inspect as inspect
     from textop.schema import load_schema as load_schema
+    from textop.serving import serve as serve
     from textop.tables import open_table as open_table
     from textop.training import train as train
 

@@ -2,7 +2,8 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class TextopError(ValueError):
@@ -34,6 +35,10 @@ class ExportError(TextopError):
     """The ONNX graph doesn't compute what was fitted, so it is not saved."""
 
 
+class MissingExtraError(TextopError, ImportError):
+    """An optional package is not installed."""
+
+
 class TextopWarning(UserWarning):
     """The work went on, but not quite as asked."""
 
@@ -41,6 +46,17 @@ class TextopWarning(UserWarning):
 def note(message: str) -> None:
     """Tell the user something: a warning in Python, a line on the command line."""
     warnings.warn(message, TextopWarning, stacklevel=2)
+
+
+@contextmanager
+def needing_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around the imports of optional packages: say how to install one that is missing."""
+    try:
+        yield
+    except ImportError as error:
+        raise MissingExtraError(
+            f'{purpose} needs the extra "{extra}" ({error}). Run: pip install "textop[{extra}]"'
+        ) from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

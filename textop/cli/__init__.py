@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from textop.cli import about, demo, features, scoring, training
+from textop.cli import about, demo, features, inspection, scoring, serving, training
 from textop.cli.terminal import say, showing_progress
 from textop.errors import TextopError, TextopWarning
 
@@ -25,6 +25,8 @@ for command in (
     features.transform,
     training.train,
     scoring.score,
+    inspection.inspect,
+    serving.serve,
     about.plugins,
     demo.demo,
 ):

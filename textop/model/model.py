@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from textop import progress
 from textop.errors import TextopError
 from textop.graph.sessions import as_feeds, batches, open_session
 from textop.model.drift import Drift
-from textop.model.metadata import Metadata
+from textop.model.metadata import Metadata, checking
 from textop.outputs import replacing
 from textop.schema import Schema, load_schema
 from textop.schema.spelling import comparable
@@ -55,7 +55,8 @@ class Model:
 
     @cached_property
     def schema(self) -> Schema:
-        return load_schema(self.metadata.fields)
+        with checking("schema"):
+            return load_schema(self.metadata.fields)
 
     @property
     def inputs(self) -> dict[str, ValueType]:
@@ -72,6 +73,11 @@ class Model:
     @cached_property
     def output_names(self) -> list[str]:
         return [output.name for output in self.session.get_outputs()]
+
+    @cached_property
+    def probability_names(self) -> list[str]:
+        classes = (self.metadata.classes or []) if PROBABILITIES in self.output_names else []
+        return [f"probability_{str(c).lower() if isinstance(c, bool) else c}" for c in classes]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with replacing(path) as draft:
@@ -143,11 +149,8 @@ class Model:
         if PROBABILITIES not in self.output_names:
             return {"prediction": self._typed(*self.run(rows, [PREDICTION], drift))}
         predictions, probabilities = self.run(rows, [PREDICTION, PROBABILITIES], drift)
-        names = [str(c).lower() if isinstance(c, bool) else c for c in self.metadata.classes or []]
-        by_class = zip(names, np.ascontiguousarray(probabilities.T), strict=True)
-        return {"prediction": self._typed(predictions)} | {
-            f"probability_{n}": p for n, p in by_class
-        }
+        by_class = zip(self.probability_names, np.ascontiguousarray(probabilities.T), strict=True)
+        return {"prediction": self._typed(predictions)} | dict(by_class)
 
     def transform(self, table: TableLike) -> np.ndarray | csr_array:
         """The features: CSR from a file fitted as sparse, else a NumPy array."""
@@ -198,6 +201,10 @@ class Model:
 
 
 def beside(copied: pa.Table, computed: dict[str, Any]) -> pa.Table:
-    """Copied columns, then computed ones. A copied name that clashes gets "input_" before it."""
-    names = [f"input_{name}" if name in computed else name for name in copied.column_names]
+    """Copied columns, then computed ones."""
+    names = [copied_name(name, computed) for name in copied.column_names]
     return pa.table([*copied.columns, *computed.values()], names=[*names, *computed])
+
+
+def copied_name(name: str, computed: Container[str]) -> str:
+    return f"input_{name}" if name in computed else name
