@@ -53,13 +53,13 @@ def _tall_svd(
     matrix: Any, components: int, seed: int, iterations: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Shifted subspace iteration, in which only the short side is ever made orthonormal."""
-    times, width = _product(matrix), matrix.shape[1]
+    times, width = threaded_product(matrix), matrix.shape[1]
     if components + _SPARE_COLUMNS >= width:
         # The whole space is searched. Its axes are turned first, to keep small values accurate.
         image = times(np.eye(width, dtype=np.float32)).astype(np.float64)
         basis = linalg.eigh(image.T @ image)[1].astype(np.float32)
     else:
-        transposed_times = _product(matrix.T)
+        transposed_times = threaded_product(matrix.T)
         basis = np.random.default_rng(seed).random((width, components + _SPARE_COLUMNS), np.float32)
         basis -= 0.5
         shift = 0.0
@@ -79,8 +79,8 @@ def _tall_svd(
     return left, values.astype(np.float32), basis @ rotation.astype(np.float32)
 
 
-def _product(matrix: Any) -> _Product:
-    """`matrix @ dense`. SciPy's sparse product uses one core, so each thread takes some rows."""
+def threaded_product(matrix: Any) -> _Product:
+    """The function `matrix @ dense`, in float32. SciPy's own sparse product uses one core."""
     if not sparse.issparse(matrix):
         return lambda dense: matrix @ dense
     matrix = matrix.tocsr()

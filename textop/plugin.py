@@ -15,8 +15,9 @@ from textop.features import (
 )
 from textop.graph import SparseVar, Var, op
 from textop.hooks import hookimpl
-from textop.linalg import randomized_svd
+from textop.linalg import randomized_svd, threaded_product
 from textop.learners import Examples, Learner, Predictor
+from textop.progress import task
 from textop.schema import Field, Options, TextOptions
 from textop.text import (
     FeatureKind,
@@ -64,4 +65,6 @@ __all__ = [
     "note",
     "op",
     "randomized_svd",
+    "task",
+    "threaded_product",
 ]

@@ -81,6 +81,16 @@ class Vocabulary:
             row_counts=self.row_counts[columns],
         )
 
+    def top_terms(self, weights: np.ndarray, count: int = 10) -> list[list[str]]:
+        """For each column of `weights`, the terms whose rows are the most above zero."""
+        weights = np.ascontiguousarray(weights[: len(self)].T)
+        count = min(count, len(self))
+        largest = np.sort(np.argpartition(weights, -count)[:, -count:])
+        values = np.take_along_axis(weights, largest, axis=1)
+        largest = np.take_along_axis(largest, np.argsort(-values, kind="stable"), axis=1)
+        names = self.spell(self.words, self.terms[largest.ravel()]).to_pylist()
+        return [names[at * count :][:kept] for at, kept in enumerate((values > 0).sum(axis=1))]
+
     def count(self, text: Text) -> csr_array:
         """Use `text.counts(vocabulary)`, which remembers the result."""
         return self.count_words(text.kept(self.words))
