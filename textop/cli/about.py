@@ -1,13 +1,12 @@
 """Commands that describe things: a table, and what is installed."""
 
 import inspect
-import json
 from typing import Annotated
 
 from typer import Option
 
 from textop.cli.parameters import Data, Json, reads_table
-from textop.cli.terminal import say, show, show_json, show_table
+from textop.cli.terminal import say, show_json, show_schema, show_table
 
 
 @reads_table
@@ -21,7 +20,7 @@ def detect(
 
     fields = detect(data, goal).as_given()
     say(f"Read as {data.description}.")
-    show("[\n" + ",\n".join(f"  {json.dumps(field)}" for field in fields) + "\n]")
+    show_schema(fields)
 
 
 def plugins(as_json: Json = False) -> None:

@@ -24,6 +24,11 @@ def show_json(value: Any) -> None:
     show(json.dumps(value, indent=2))
 
 
+def show_schema(fields: list[dict[str, Any]]) -> None:
+    """JSON with one field a line."""
+    show("[\n" + ",\n".join(f"  {json.dumps(field)}" for field in fields) + "\n]")
+
+
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
     """Numbers are rounded and set to the right."""
     from rich import box

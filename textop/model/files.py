@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from textop.errors import ModelFileError
 from textop.graph.sessions import open_session
 from textop.model.metadata import FORMAT_VERSION, KEY, Metadata
-from textop.model.model import Model
+from textop.model.model import FEATURES, PREDICTION, PROBABILITIES, SPARSE_FEATURES, Model
 
 if TYPE_CHECKING:
     import onnx
@@ -45,6 +45,26 @@ def load(path: str | os.PathLike[str]) -> Model:
                 f"{path} has format version {given['formatVersion']}, and this textop reads up to "
                 f"{FORMAT_VERSION}. Upgrade textop."
             )
-        return Model(content, Metadata.model_validate(given), session)
-    except (json.JSONDecodeError, ValidationError, KeyError, TypeError):
+        model = Model(content, Metadata.model_validate(given), session)
+    except (json.JSONDecodeError, ValidationError, KeyError, TypeError, RecursionError):
         raise ModelFileError(f"The metadata in {path} is damaged. {remake}") from None
+    if not _describes_its_graph(model):
+        raise ModelFileError(f"The metadata in {path} doesn't match its graph. {remake}")
+    return model
+
+
+def _describes_its_graph(model: Model) -> bool:
+    takes_string = {i.name: i.type == "tensor(string)" for i in model.session.get_inputs()}
+    if takes_string != {name: kind in ("text", "category") for name, kind in model.inputs.items()}:
+        return False
+    outputs = {output.name: output for output in model.session.get_outputs()}
+    if FEATURES in outputs and outputs[FEATURES].shape[1:] != [len(model.feature_names)]:
+        return False
+    if PROBABILITIES in outputs:
+        count = len(model.metadata.classes or [])
+        tasks = ("classes", "boolean") if count == 2 else ("classes",)
+        return model.metadata.task in tasks and outputs[PROBABILITIES].shape[1:] == [count]
+    if PREDICTION in outputs:
+        is_number = outputs[PREDICTION].type == "tensor(double)"
+        return not model.is_transform and is_number == (model.metadata.task == "number")
+    return model.is_transform and (FEATURES in outputs or outputs.keys() >= set(SPARSE_FEATURES))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata as packages
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import ConfigDict, Field
 
+from textop.errors import ModelFileError
 from textop.schema import Options
 from textop.tables import ValueType
 
@@ -78,3 +81,15 @@ class Metadata(Options):
             versions={library: packages.version(library) for library in _LIBRARIES},
             **more,
         )
+
+
+@contextmanager
+def checking(part: str) -> Iterator[None]:
+    """Whatever is wrong with a value inside, the fault is the file's."""
+    try:
+        yield
+    except ValueError:
+        raise ModelFileError(
+            f'"{part}" in the model\'s metadata is damaged. '
+            "Copy the file again, or make a new one with `textop train` or `textop fit`."
+        ) from None

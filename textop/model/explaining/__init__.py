@@ -3,6 +3,15 @@
 That needs only the model file, so it works for every learner.
 """
 
+from textop.model.explaining.rescoring import can_explain
 from textop.model.explaining.rows import Effect, explain, explain_rows, important_columns
+from textop.model.explaining.terms import strongest_terms
 
-__all__ = ["Effect", "explain", "explain_rows", "important_columns"]
+__all__ = [
+    "Effect",
+    "can_explain",
+    "explain",
+    "explain_rows",
+    "important_columns",
+    "strongest_terms",
+]

@@ -82,17 +82,22 @@ def read_passages(column: pa.ChunkedArray, options: TextOptions) -> list[Passage
         if isinstance(options.tokenizer, Pattern)
         else WordTokenizer(options.punctuation)
     )
-    rules = WordRules(Folding(options.lowercase, options.strip_accents))
-    text = TextReader(tokenizer, rules).read(column)
-    if options.stem:
-        rules = rules.with_stems(text.spellings, options.stem)
-    words = rules.apply(text.spellings)
-    words = pc.if_else(pc.equal(words, ""), text.spellings, words)  # too long to fold
+    text = TextReader(tokenizer, WordRules(Folding())).read(column)
+    words = folded_words(text.spellings, options)
     ids = words.dictionary_encode().indices.to_numpy().take(text.tokens.ids)
-    return passages_of(text.strings, text.tokens, ids.tolist())
+    return _passages(text.strings, text.tokens, ids.tolist())
 
 
-def passages_of(texts: pa.Array, tokens: Words, ids: list[int]) -> list[Passage]:
+def folded_words(spellings: pa.Array, options: TextOptions) -> pa.Array:
+    """The word that each spelling stands for. Stop words stay, since `chars` reads them."""
+    rules = WordRules(Folding(options.lowercase, options.strip_accents))
+    if options.stem:
+        rules = rules.with_stems(spellings, options.stem)
+    words = rules.apply(spellings)
+    return pc.if_else(pc.equal(words, ""), spellings, words)  # too long to fold
+
+
+def _passages(texts: pa.Array, tokens: Words, ids: list[int]) -> list[Passage]:
     spellings = tokens.names.to_pylist()
     written = [spellings[token] for token in tokens.ids.tolist()]
     return [

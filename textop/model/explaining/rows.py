@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 from textop import progress
 from textop.errors import TextopError
 from textop.graph.sessions import batches
+from textop.model.descriptions import text_options
 from textop.model.explaining.passages import Cut, Passage, Span, read_passages
 from textop.model.explaining.phrases import Search, Shifts, search
-from textop.model.explaining.rescoring import Rescorer, neutral
+from textop.model.explaining.rescoring import Rescorer, blank_row, can_explain
 from textop.model.explaining.screening import Screen
+from textop.model.metadata import checking
 from textop.model.model import Model
-from textop.schema import TextOptions
 from textop.schema.spelling import spell_category
 from textop.tables import TableLike
 
@@ -27,11 +28,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_IMPORTANT_FIELDS = 100
+MAX_SEARCHED_BYTES = 1_000_000  # of text in a row; past it, each text is left out only whole
 
 _ROWS = 256  # explained together
 _BYTES = 30_000  # rescored for one text, unless that would try fewer than _LEAST_WORDS
 _LEAST_WORDS = 16
-_LEADERS = 12  # words of a text that may grow into phrases
+_LEADERS = 8  # words of a text that may grow into phrases
 
 
 class Effect(NamedTuple):
@@ -79,10 +81,16 @@ def explain_rows(model: Model, rows: pa.Table, top: int | None = None) -> Iterat
         raise TextopError(
             f"Ask for 1 to {MAX_IMPORTANT_FIELDS} important fields a row, not {top!r}."
         )
+    if not can_explain(model):
+        raise TextopError(
+            "This file gives no number or probability that a field could move, so it has no "
+            "important fields. Use a model from `train`."
+        )
+    blank = blank_row(model)
     screens = {name: Screen(name) for name, kind in model.inputs.items() if kind == "text"}
     with progress.task("Explaining rows", len(rows)) as advance:
         for batch in batches(rows.select(list(model.inputs)), _ROWS):
-            rescorer = Rescorer(model, batch)
+            rescorer = Rescorer(model, blank, batch)
             by_field = [
                 _of_words(rescorer, screens[name], top)
                 if name in screens
@@ -97,7 +105,7 @@ def explain_rows(model: Model, rows: pa.Table, top: int | None = None) -> Iterat
 
 def _of_values(rescorer: Rescorer, field: str) -> list[list[Effect]]:
     rows = range(len(rescorer.rows))
-    shifts = rescorer.shifts(field, rows, [neutral(rescorer.model, field)] * len(rows))
+    shifts = rescorer.shifts(field, rows, rescorer.blank[field].to_pylist() * len(rows))
     values = map(_shown, rescorer.rows[field].to_pylist())
     effects = rescorer.effects(rows, shifts).tolist()
     return [[Effect(field, *pair, [])] for pair in zip(values, effects, strict=True)]
@@ -105,10 +113,12 @@ def _of_values(rescorer: Rescorer, field: str) -> list[list[Effect]]:
 
 def _of_words(rescorer: Rescorer, screen: Screen, top: int | None) -> list[list[Effect]]:
     model, field = rescorer.model, screen.field
-    passages = read_passages(rescorer.rows[field], model.schema.field(field).text or TextOptions())
     # Every text of a row is read again with each word that is left out of one of them.
     texts = [rescorer.rows[name] for name, kind in model.inputs.items() if kind == "text"]
     sizes = sum(pc.binary_length(text).fill_null(0).to_numpy() for text in texts)
+    searched = pc.if_else(sizes <= MAX_SEARCHED_BYTES, rescorer.rows[field], "")
+    with checking("schema"):
+        passages = read_passages(searched, text_options(model, field))
     allowed = np.maximum(_BYTES // (sizes + 1), max(_LEAST_WORDS, 2 * (top or 0))).tolist()
     long = {row: p for row, p in enumerate(passages) if len(p.words) > allowed[row]}
     ranked = screen.rank(rescorer, long)

@@ -32,8 +32,10 @@ class Screen:
         classes = rescorer.classes.tolist()
         wanted = {(classes[row], text) for row, own in snippets.items() for text in own.values()}
         new = [key for key in wanted if key not in self._levels]
-        found = rescorer.alone(self.field, [t for _, t in new], np.array([c for c, _ in new], int))
-        self._levels.update(zip(new, found.tolist(), strict=True))
+        if new:
+            scores = rescorer.alone(self.field, [text for _, text in new])
+            levels = rescorer.levels(scores, np.array([label for label, _ in new]))
+            self._levels.update(zip(new, levels.tolist(), strict=True))
         return {
             row: _ranked(passages[row], {k: self._levels[classes[row], t] for k, t in own.items()})
             for row, own in snippets.items()

@@ -1,0 +1,81 @@
+"""The parts of the metadata that scoring doesn't need, checked when they are first read.
+
+Anyone may have written a file, so nothing in it is used before its type and size are known.
+"""
+
+from __future__ import annotations
+
+import base64
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import ConfigDict, Field
+
+from textop.model.metadata import BlockInfo, checking
+from textop.model.model import Model
+from textop.schema import Options, TextOptions
+
+_Number = Annotated[float, Field(strict=True)]
+
+
+class _Part(Options):
+    model_config = ConfigDict(extra="ignore")
+
+
+class WordVectors(_Part):
+    words: list[str]
+    dimensions: int = Field(ge=1)
+    values: str
+    """Base64 of float16, a word at a time."""
+
+    def matrix(self) -> np.ndarray:
+        with checking("wordVectors"):
+            numbers = np.frombuffer(base64.b64decode(self.values, validate=True), "<f2")
+            matrix = numbers.reshape(len(self.words), self.dimensions)
+            return np.asarray_chkfinite(matrix, np.float32)
+
+
+class Description(_Part):
+    """What textop understands of `Step.describe`."""
+
+    median: _Number | None = None
+    top_words: list[list[str]] = []
+    word_vectors: WordVectors | None = None
+
+
+class Validation(_Part):
+    rows: int = Field(0, strict=True)
+    metrics: dict[str, _Number | None]
+    baseline: dict[str, _Number | None] = {}
+
+
+class DescribedBlock(NamedTuple):
+    info: BlockInfo
+    names: list[str]
+    """Of its columns, without the field and the kind."""
+    description: Description
+
+
+def described_blocks(model: Model) -> list[DescribedBlock]:
+    blocks, start = [], 0
+    with checking("blocks"):
+        for info in model.metadata.blocks:
+            full_names = model.feature_names[start : start + info.columns]
+            names = [name[len(info.field) + 2 :].partition("__")[2] for name in full_names]
+            description = Description.model_validate(info.model_extra)
+            if len(names) != info.columns or len(description.top_words) not in (0, len(names)):
+                raise ValueError
+            blocks.append(DescribedBlock(info, names, description))
+            start += info.columns
+    return blocks
+
+
+def validation_of(model: Model) -> Validation | None:
+    given = (model.metadata.model_extra or {}).get("validation")
+    with checking("validation"):
+        return None if given is None else Validation.model_validate(given)
+
+
+def text_options(model: Model, field: str) -> TextOptions:
+    with checking("schema"):
+        return model.schema.field(field).text or TextOptions()
