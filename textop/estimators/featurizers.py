@@ -14,6 +14,7 @@ from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted
 
 from textop.errors import DataError
+from textop.estimators.conversion import Convertible
 from textop.features import Block, Matrix, side_by_side
 from textop.features.verification import sample_rows
 from textop.model import Model
@@ -23,7 +24,7 @@ from textop.schema import SchemaLike
 from textop.tables import TableLike, convert, open_table
 
 
-class _Featurizer(TransformerMixin, BaseEstimator):
+class _Featurizer(Convertible, TransformerMixin, BaseEstimator):
     plugins: Iterable[object] | None
     seed: int
 

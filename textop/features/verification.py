@@ -76,6 +76,8 @@ def check_equal(expected: Block, got: Matrix) -> None:
     encoding = expected.encoding
     if expected.values.shape != got.shape:
         problem = f"has the shape {got.shape} where training had {expected.values.shape}"
+    elif not np.isfinite(sparse.coo_array(expected.values).data).all():
+        problem = "gives NaN or infinity for some rows, perhaps those with a missing value"
     elif len(rows := differing_rows(expected.values, got)):
         problem = f"differs from training in {len(rows):,} of {got.shape[0]:,} rows checked"
     else:

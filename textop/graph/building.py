@@ -26,10 +26,7 @@ def build_model(
     inputs: Mapping[str, DTypeLike],
     compute: Callable[[dict[str, Var]], Mapping[str, tuple[Var, Shape]]],
 ) -> onnx.ModelProto:
-    """A model with one vector for each of `inputs`, and the outputs that `compute` returns.
-
-    `compute` never meets a batch of no rows, on which many operators fail.
-    """
+    """A model with one vector for each of `inputs`, and the outputs that `compute` returns."""
     from onnx import helper
 
     if reserved := [name for name in inputs if name.startswith("textop_")]:
@@ -37,31 +34,36 @@ def build_model(
             f'{reserved[0]}: names that start with "textop_" are reserved. Rename it.'
         )
     columns = {name: Var(name, np.dtype(dtype)) for name, dtype in inputs.items()}
+    with recording(Tape()) as recorded:
+        outputs = unless_empty(next(iter(columns.values())).length(), lambda: compute(columns))
+    recorded.nodes[-1].output[:] = list(outputs)
+    graph = _graph(
+        recorded,
+        [_declare(column, ["N"]) for column in columns.values()],
+        [_declare(Var(name, value.dtype), shape) for name, (value, shape) in outputs.items()],
+    )
+    opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
+    return helper.make_model(
+        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="textop"
+    )
+
+
+def unless_empty(
+    height: Var, compute: Callable[[], Mapping[str, tuple[Var, Shape]]]
+) -> dict[str, tuple[Var, Shape]]:
+    """`compute`'s outputs, which it isn't asked for when there are no rows: many operators fail."""
     outputs: dict[str, tuple[Var, Shape]] = {}
 
     def some_rows() -> list[Var]:
-        outputs.update(compute(columns))
+        outputs.update(compute())
         return [value for value, _ in outputs.values()]
 
     def no_rows() -> list[Var]:
         empty = (np.zeros((0, *shape[1:]), v.dtype) for v, shape in outputs.values())  # type: ignore[arg-type]
         return [node("Identity", array) for array in empty]
 
-    with recording(Tape()) as recorded:
-        results = branch(next(iter(columns.values())).length().astype(bool), some_rows, no_rows)
-    recorded.nodes[-1].output[:] = list(outputs)
-    graph = _graph(
-        recorded,
-        [_declare(column, ["N"]) for column in columns.values()],
-        [
-            _declare(Var(name, result.dtype), shape)
-            for result, (name, (_, shape)) in zip(results, outputs.items(), strict=True)
-        ],
-    )
-    opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
-    return helper.make_model(
-        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="textop"
-    )
+    results = iter(branch(height.astype(bool), some_rows, no_rows))
+    return {name: (next(results), shape) for name, (_, shape) in outputs.items()}
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _BATCH_ROWS = 512
 _BATCH_BYTES = 1_000_000  # rows × the longest row, since some string operators pad to that
+_SIDE_FILE_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
 def open_session(model: bytes) -> InferenceSession:
@@ -24,6 +26,8 @@ def open_session(model: bytes) -> InferenceSession:
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # failures arrive as exceptions
     options.enable_cpu_mem_arena = False  # or one long row's memory is held for good
+    # ONNX lets a file name others that hold its weights. None can be found below this "folder".
+    options.add_session_config_entry(_SIDE_FILE_FOLDER, os.devnull)
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

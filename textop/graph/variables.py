@@ -31,7 +31,7 @@ _END = np.iinfo(np.int64).max
 class Tape:
     """The nodes recorded so far, for one graph or one branch of it."""
 
-    numbers: Iterator[int] = field(default_factory=itertools.count)
+    numbers: Iterator[object] = field(default_factory=itertools.count)
     nodes: list[onnx.NodeProto] = field(default_factory=list)
     constants: list[onnx.TensorProto] = field(default_factory=list)
 
