@@ -1,7 +1,7 @@
 """Every name that a plugin may use. docs/plugins.md builds one."""
 
 from textop import graph
-from textop.errors import DataError, SchemaError, note
+from textop.errors import DataError, SchemaError, note, suggest
 from textop.features import (
     Block,
     Encoding,
@@ -15,8 +15,8 @@ from textop.features import (
 )
 from textop.graph import SparseVar, Var, op
 from textop.hooks import hookimpl
-from textop.linalg import randomized_svd, threaded_product
 from textop.learners import Examples, Learner, Predictor
+from textop.linalg import randomized_svd, threaded_product
 from textop.progress import task
 from textop.schema import Field, Options, TextOptions
 from textop.text import (
@@ -30,6 +30,8 @@ from textop.text import (
     Words,
     WordsVar,
 )
+from textop.text.kinds.tfidf import TfIdf
+from textop.threads import in_threads, row_spans
 
 __all__ = [
     "Block",
@@ -54,6 +56,7 @@ __all__ = [
     "Text",
     "TextOptions",
     "TextVar",
+    "TfIdf",
     "Tokenizer",
     "TrainingText",
     "Var",
@@ -62,9 +65,12 @@ __all__ = [
     "WordsVar",
     "graph",
     "hookimpl",
+    "in_threads",
     "note",
     "op",
     "randomized_svd",
+    "row_spans",
+    "suggest",
     "task",
     "threaded_product",
 ]
