@@ -1,6 +1,7 @@
 """What textop raises and says when something is the user's to fix."""
 
 import difflib
+import numbers
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -57,6 +58,14 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
         raise MissingExtraError(
             f'{purpose} needs the extra "{extra}" ({error}). Run: pip install "textop[{extra}]"'
         ) from None
+
+
+def check_whole(name: str, value: object, least: int, most: float = float("inf")) -> int:
+    """A keyword's value, which must be a whole number in a range."""
+    if isinstance(value, numbers.Integral) and least <= int(value) <= most:
+        return int(value)
+    allowed = f"of at least {least:,}" if most == float("inf") else f"from {least:,} to {most:,}"
+    raise SchemaError(f"{name} must be a whole number {allowed}, not {value!r}.")
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -65,6 +65,11 @@ class Bins:
         codes[own.row] = own.col
         return codes
 
+    def combinations(self) -> np.ndarray:
+        """A code for each row, shared by the rows that are in the same bin of every column."""
+        hashes = np.random.default_rng(0).integers(2**48, size=self.members.shape[1])
+        return np.unique(self.members @ hashes, return_inverse=True)[1]
+
     def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
         """Columns × bins: the number of rows in each, or the sum of their weights."""
         weights = np.ones(self.members.shape[0]) if weights is None else np.asarray(weights, float)

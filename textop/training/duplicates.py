@@ -25,11 +25,15 @@ def similar_rows(
 
     A title counts for nothing beside a long text: two reviews headed "Love it" are not copies.
     """
-    reader = reader_for(TextOptions(stop_words="none"), registry)
-    fields = {name: reader.read(column).words() for name, column in columns.items()}
+    fields = {name: words_of(column, registry) for name, column in columns.items()}
     longest = reduce(np.maximum, (words.lengths for words in fields.values()), np.int64(1))
     least = np.minimum(longest / 3, _SHORT)
     return {name: _similar(words, words.lengths >= least) for name, words in fields.items()}
+
+
+def words_of(column: pa.ChunkedArray, registry: Registry) -> Words:
+    """A text's words by the default rules, whatever its own settings."""
+    return reader_for(TextOptions(stop_words="none"), registry).read(column).words()
 
 
 def _similar(words: Words, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ from textop.model import Metadata, Model, package
 from textop.model.drift import export_drift
 from textop.model.model import PREDICTION, PROBABILITIES
 from textop.training.fitting import Fit
+from textop.training.metrics import predictions_of
 
 _TOLERANCE = 1e-4  # of a probability, or of the largest prediction
 
@@ -47,10 +48,3 @@ def export_model(fitted: Fit, metadata: Metadata, rows: pa.Table) -> Model:
             "choose another with --learner, and report it to its author."
         )
     return model
-
-
-def predictions_of(model: Model, rows: pa.Table) -> np.ndarray:
-    """What the file predicts, in the shape that a predictor gives."""
-    if model.metadata.classes is None:
-        return model.run(rows, [PREDICTION])[0].reshape(-1, 1)
-    return model.run(rows, [PROBABILITIES])[0]

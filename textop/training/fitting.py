@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from textop.features import Block, FitContext, MatrixVar, Transform
 from textop.graph import Var
@@ -13,6 +14,7 @@ from textop.learners import Examples, Learner, Predictor
 from textop.registry import Registry
 from textop.schema import Schema
 from textop.training.dataset import Dataset
+from textop.training.selection import FieldLimit
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Recipe:
     learner: Learner
     registry: Registry
     seed: int
+    limit: FieldLimit | None = None
 
     def context(self, data: Dataset) -> FitContext:
         return FitContext(data.table, self.registry, self.seed)
@@ -35,11 +38,23 @@ class Fit:
     predictor: Predictor
     """It predicts in the goal's own units, or for all of its classes."""
 
+    def predict(self, table: pa.Table) -> np.ndarray:
+        return self.predictor.predict(self.transform.transform(table))
 
-def fit(recipe: Recipe, data: Dataset) -> tuple[Fit, list[Block]]:
-    """The fitted transform and learner, and the blocks of these rows."""
+
+def fit(recipe: Recipe, data: Dataset, earlier: Fit | None = None) -> Fit:
+    """The learner keeps the choices of an `earlier` fit, if that had the same kinds of blocks."""
+    transform, blocks = fit_transform(recipe, data)
+    if earlier and _layout(earlier.transform) == _layout(transform):
+        recipe = replace(recipe, learner=earlier.predictor.tuned() or recipe.learner)
+    return Fit(transform, fit_learner(recipe, blocks, data))
+
+
+def fit_transform(recipe: Recipe, data: Dataset) -> tuple[Transform, list[Block]]:
     transform, blocks = Transform.fit(recipe.fields, recipe.context(data))
-    return Fit(transform, fit_learner(recipe, blocks, data)), blocks
+    if recipe.limit is None:
+        return transform, blocks
+    return recipe.limit.apply(transform, blocks, data.table, data.goal.codes)
 
 
 def fit_learner(recipe: Recipe, blocks: Sequence[Block], data: Dataset) -> Predictor:
@@ -55,6 +70,10 @@ def fit_learner(recipe: Recipe, blocks: Sequence[Block], data: Dataset) -> Predi
         mapping = np.eye(len(goal.classes))[present]
     examples = Examples(blocks, values, class_count, data.groups, recipe.seed)
     return _InGoalTerms(recipe.learner.fit(examples), mapping, offset)
+
+
+def _layout(transform: Transform) -> list[tuple[str, str]]:
+    return [(encoding.field, encoding.kind) for encoding in transform.encodings]
 
 
 @dataclass(frozen=True)

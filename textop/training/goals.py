@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textop.errors import DataError, SchemaError, suggest
+from textop.information import bin_numbers
 from textop.schema import Field
 from textop.tables import ValueType
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Task = Literal["number", "boolean", "classes"]
 
 MAX_CLASSES = 1000
+_FEW_CLASSES, _MOSTLY_SINGLE = 20, 0.7  # of the rows
 VALUE_TYPES: dict[str, ValueType] = {
     "number": "number",
     "boolean": "boolean",
@@ -40,6 +42,11 @@ class Goal:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Each row's class, or the bin of its number."""
+        return bin_numbers(self.values) if self.classes is None else self.values
 
     def take(self, positions: np.ndarray) -> Goal:
         return replace(self, values=self.values[positions], rows=self.rows[positions])
@@ -92,6 +99,13 @@ def _classes(field: Field, column: pa.ChunkedArray) -> list[str]:
         raise DataError(
             f"{field.name}: the goal has {count:,} classes, and the limit is {MAX_CLASSES:,}. "
             "Merge rare classes, or make the field CONTINUOUS if it is a number.",
+            field=field.name,
+        )
+    if len(seen) > max(_FEW_CLASSES, _MOSTLY_SINGLE * (rows := len(column) - column.null_count)):
+        raise DataError(
+            f"{field.name}: the goal has {len(seen):,} different values in {rows:,} rows, as free "
+            "text or an identifier has, so there are no classes to learn. Choose another goal, or "
+            "make the field CONTINUOUS if it is a number.",
             field=field.name,
         )
     if not field.values:

@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from textop.learners.probabilities import log_loss
+from textop.model.model import PREDICTION, PROBABILITIES
 from textop.training.goals import Goal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from textop.model import Model
+    from textop.model.drift import Drift
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,12 @@ class Predictions:
             ],
             "confusionMatrix": confusion.tolist(),
         }
+
+
+def predictions_of(model: Model, rows: pa.Table, drift: Drift | None = None) -> np.ndarray:
+    """What the file predicts, in the shape that a predictor gives."""
+    output = PREDICTION if model.metadata.classes is None else PROBABILITIES
+    return model.run(rows, [output], drift)[0].reshape(len(rows), -1).astype(np.float64)
 
 
 def constant_prediction(goal: Goal) -> np.ndarray:

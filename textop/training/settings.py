@@ -2,11 +2,47 @@
 
 from __future__ import annotations
 
-from textop.schema import Schema
+from dataclasses import replace
+
+import numpy as np
+
+from textop import progress
+from textop.errors import DataError
+from textop.learners.examples import deal
+from textop.learners.linear import Linear
+from textop.schema import Field, Schema
 from textop.training.dataset import Dataset
-from textop.training.fitting import Recipe
+from textop.training.fitting import Recipe, fit
+
+_SAMPLE_ROWS = 3000
 
 
-def settle(recipe: Recipe, data: Dataset) -> Schema:
-    context = recipe.context(data)
-    return Schema(recipe.registry.op_type(f).for_training(f, context)[0] for f in recipe.fields)
+def settle(recipe: Recipe, data: Dataset) -> Recipe:
+    """The recipe with each field's settings chosen on these rows."""
+    context, fields = recipe.context(data), []
+    for field in recipe.fields:
+        candidates = recipe.registry.op_type(field).for_training(field, context)
+        fields.append(_best(candidates, recipe, data) if candidates[1:] else candidates[0])
+    return replace(recipe, fields=Schema(fields))
+
+
+def _best(candidates: list[Field], recipe: Recipe, data: Dataset) -> Field:
+    """The one from which, alone, a linear model best predicts a sample. The first wins a tie."""
+    sample = data.sample(_SAMPLE_ROWS, recipe.seed)
+    is_held = deal(sample.groups, sample.goal.values, 3, recipe.seed) == 0
+    seen, held = sample.take(np.flatnonzero(~is_held)), sample.take(np.flatnonzero(is_held))
+    if len(np.unique(seen.goal.values)) < 2:
+        return candidates[0]
+    goal, errors = held.goal, []
+    actual = (
+        goal.values[:, None] if goal.classes is None else np.eye(len(goal.classes))[goal.values]
+    )
+    with progress.task(f"Choosing settings for {candidates[0].name}", len(candidates)) as advance:
+        for field in candidates:
+            try:
+                fitted = fit(replace(recipe, fields=Schema([field]), learner=Linear()), seen)
+                errors.append(np.square(fitted.predict(held.table) - actual).sum())
+            except DataError:  # such as no term in so few rows
+                errors.append(np.inf)
+            advance(1)
+    return candidates[np.argmin(errors)]

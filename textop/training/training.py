@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from textop.learners.examples import deal
+from textop import progress
+from textop.errors import check_whole, note
+from textop.learners import learner_named
 from textop.model import Metadata, Model
 from textop.registry import registry_with
 from textop.schema import Schema, SchemaLike
 from textop.tables import TableLike, open_table
-from textop.training.dataset import read_dataset, schema_for
+from textop.training.dataset import read_dataset, schema_for, without_goal
+from textop.training.evaluation import digest
 from textop.training.exporting import export_model
 from textop.training.fitting import Recipe, fit
-from textop.training.groups import group_rows
-from textop.training.metrics import Predictions, constant_prediction
+from textop.training.leaks import find_leaks, leak_warning
+from textop.training.metrics import constant_prediction
+from textop.training.selection import FieldLimit
 from textop.training.settings import settle
+from textop.training.splits import MAX_FOLDS
+from textop.training.validation import Plan, check_groups, validate
 
 
 def train(
@@ -26,39 +30,59 @@ def train(
     schema: SchemaLike | None = None,
     *,
     learner: str | Sequence[str] = "auto",
+    max_allowed_fields: int | None = None,
+    redundancy_filter: bool = False,
     group: str | Sequence[str] | None = None,
     folds: int | None = None,
     seed: int = 0,
     plugins: Iterable[object] | None = None,
 ) -> Model:
-    """A model of `goal`, validated on held-out rows and then refitted on all of them."""
-    registry, source = registry_with(plugins), open_table(table)
-    fields = schema_for(source, schema, goal)
-    data, row_count = read_dataset(source, fields, goal, registry)
-    inputs = Schema(field for field in fields if field.name != data.goal.name)
-    recipe = Recipe(inputs, registry.learners.find(learner), registry, seed)
-    texts = [f.name for f in inputs if registry.op_type(f).value_type == "text"]
-    data = data.grouped(group_rows(data.table, registry, asked=[], identifiers=[], texts=texts)[0])
-    is_held = deal(data.groups, data.goal.values, 5, seed) == 0
-    seen, held = data.take(np.flatnonzero(~is_held)), data.take(np.flatnonzero(is_held))
-    recipe = replace(recipe, fields=settle(recipe, seen))
-    fitted, _ = fit(recipe, seen)
-    predicted = fitted.predictor.predict(fitted.transform.transform(held.table))
-    baseline = np.broadcast_to(constant_prediction(seen.goal), predicted.shape)
-    held_out = Predictions(held.goal, predicted, baseline)
-    fitted, _ = fit(replace(recipe, learner=fitted.predictor.tuned() or recipe.learner), data)
+    """A model of `goal`, validated on held-out rows and then refitted on all of them.
+
+    `model.metadata.validation` has the metrics, and `model.held_out` the predictions behind them.
+    """
+    registry = registry_with(plugins)
+    learning = learner_named(learner, registry)
+    limit = FieldLimit.of(max_allowed_fields, redundancy_filter)
+    folds = None if folds is None else check_whole("folds", folds, 1, MAX_FOLDS)
+    seed = check_whole("seed", seed, 0, 2**31)
+
+    source = open_table(table)
+    with progress.task("Reading the table"):
+        fields = schema_for(source, schema, goal)
+        data, row_count = read_dataset(source, fields, goal, registry)
+    recipe = Recipe(without_goal(fields, goal), learning, registry, seed, limit)
+    plan = Plan.of(source, data, recipe, check_groups(group, source, data.goal.name), folds)
+    data = plan.data
+    leaks = find_leaks(recipe, data)
+    for leak in leaks:
+        note(leak_warning(leak, data.goal.name))
+
+    validation = validate(recipe, plan)
+    with progress.task("Fitting on all rows"):
+        recipe, earlier = validation.last or (settle(recipe, data), None)
+        fitted = fit(recipe, data, earlier)
+
+    settled = {field.name: field for field in recipe.fields}
     metadata = Metadata.of(
-        fitted.transform,
+        replace(fitted.transform, schema=Schema(settled.get(f.name, f) for f in fields)),
         registry,
         task=data.goal.task,
         goal=data.goal.name,
         classes=data.goal.classes,
         rows=len(data),
-        learner=learner,
         rowsWithoutGoal=row_count - len(data),
-        validation=held_out.summary(),
+        rowsDigest=digest(data.table.select(list(fitted.transform.inputs))),
+        learner=learner if isinstance(learner, str) else ",".join(learner),
+        seed=seed,
+        maxAllowedFields=limit and limit.count,
+        redundancyFilter=bool(redundancy_filter),
+        settledFields=[f.name for f in fields if settled.get(f.name, f) != f],
+        leaks=leaks,
+        constantPrediction=constant_prediction(data.goal).tolist(),
+        validation=validation.summary,
     )
-    metadata = metadata.model_copy(update={"fields": fields.as_given()})
-    model = export_model(fitted, metadata, data.table)
-    model.held_out = held_out
+    with progress.task("Writing and checking the graph"):
+        model = export_model(fitted, metadata, data.table)
+    model.held_out = validation.held_out
     return model

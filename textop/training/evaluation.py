@@ -1,0 +1,89 @@
+"""`evaluate`: a saved model's metrics on a table that has its goal."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textop import progress
+from textop.errors import DataError, TextopError, note
+from textop.model import Metadata, Model, load
+from textop.model.drift import Drift
+from textop.model.metadata import checking
+from textop.tables import TableLike, open_table
+from textop.training.goals import MAX_CLASSES, VALUE_TYPES, encode_goal
+from textop.training.metrics import Predictions, predictions_of
+
+_ROWS_IN_DIGEST, _CLASSES_SHOWN = 100, 5
+
+
+def evaluate(model: Model | str | os.PathLike[str], table: TableLike) -> dict[str, Any]:
+    """The model's `metrics` on these rows, beside a constant `baseline`, and each text's `drift`.
+
+    The constant is the training rows' mean, or their share of each class.
+    """
+    model = model if isinstance(model, Model) else load(model)
+    metadata, saved = model.metadata, model.metadata.model_extra or {}
+    if metadata.goal is None or "constantPrediction" not in saved:
+        raise TextopError(
+            "This file predicts no goal, so there is nothing to compare with. "
+            "Make a model with `textop train`."
+        )
+    name = metadata.goal
+    rows = open_table(table).read({**model.inputs, name: VALUE_TYPES[metadata.task]})
+    unseen = _unseen_classes(rows[name], metadata) if metadata.task == "classes" else []
+    classes = [*metadata.classes, *unseen] if metadata.classes else None
+    goal = encode_goal(name, metadata.task, classes, rows[name])  # type: ignore[arg-type]
+    known = rows.select(list(model.inputs)).take(goal.rows)
+    if digest(known) == saved.get("rowsDigest"):
+        note("These are the rows that the model was trained on, so the metrics are too good.")
+    drift = Drift(metadata)
+    with progress.task("Running the model"):
+        predicted = np.pad(predictions_of(model, known, drift), [(0, 0), (0, len(unseen))])
+    with checking("constantPrediction"):
+        constant = np.pad(np.array(saved["constantPrediction"], float), (0, len(unseen)))
+        baseline = np.broadcast_to(constant, predicted.shape)
+    return {
+        "goal": name,
+        "task": metadata.task,
+        "rowsWithoutGoal": len(rows) - len(goal),
+        "unseenClasses": unseen,
+        **Predictions(goal, predicted, baseline).summary(),
+        "drift": drift.summary(),
+    }
+
+
+def digest(rows: pa.Table) -> str:
+    """Enough to know the training rows again, and too little to tell what they hold."""
+    sample = rows.take(np.linspace(0, len(rows) - 1, _ROWS_IN_DIGEST).astype(int))
+    return hashlib.sha256(ascii((len(rows), sample.to_pydict())).encode()).hexdigest()[:16]
+
+
+def _unseen_classes(column: pa.ChunkedArray, metadata: Metadata) -> list[str]:
+    seen, known = column.drop_null().unique().to_pylist(), metadata.classes or []
+    unseen = sorted(set(seen).difference(known))
+    if not unseen:
+        return []
+    if len(unseen) == len(seen) > _CLASSES_SHOWN or len(unseen) > MAX_CLASSES:
+        raise DataError(
+            f"{metadata.goal}: {len(unseen):,} values are unknown to the model: {_listed(unseen)} "
+            f"Spell the goal as it was in training: {_listed(known)}",
+            field=metadata.goal,
+        )
+    rows = pc.is_in(column, value_set=pa.array(unseen, column.type))
+    note(
+        f"{metadata.goal}: {pc.sum(rows).as_py():,} of the rows have a class that the model has "
+        f"never seen, and count as wrong: {_listed(unseen)} "
+        f"The first is row {pc.index(rows, True).as_py() + 1:,}."
+    )
+    return unseen
+
+
+def _listed(classes: list[Any]) -> str:
+    shown = ", ".join(f'"{name[:60]}"' for name in classes[:_CLASSES_SHOWN])
+    return shown + (", ..." if classes[_CLASSES_SHOWN:] else ".")
