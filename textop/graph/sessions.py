@@ -28,7 +28,7 @@ def open_session(model: bytes) -> InferenceSession:
     options.enable_cpu_mem_arena = False  # or one long row's memory is held for good
     # ONNX lets a file name others that hold its weights. None can be found below this "folder".
     options.add_session_config_entry(_SIDE_FILE_FOLDER, os.devnull)
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=0)
 
 
 def as_feeds(table: pa.Table) -> dict[str, np.ndarray]:
@@ -41,10 +41,7 @@ def as_feeds(table: pa.Table) -> dict[str, np.ndarray]:
 
 def batches(table: pa.Table, max_rows: int = _BATCH_ROWS) -> Iterator[pa.Table]:
     """Consecutive slices of the table, at least one."""
-    sizes = np.zeros(len(table), np.int64)
-    for column in filter(_is_string, table.columns):
-        sizes += pc.binary_length(column).fill_null(0).to_numpy()
-    start = 0
+    sizes, start = string_sizes(table), 0
     while True:
         longest = np.maximum.accumulate(sizes[start : start + min(max_rows, _BATCH_ROWS)])
         padded = longest * np.arange(1, len(longest) + 1)
@@ -53,6 +50,14 @@ def batches(table: pa.Table, max_rows: int = _BATCH_ROWS) -> Iterator[pa.Table]:
         start += count
         if start >= len(table):
             return
+
+
+def string_sizes(table: pa.Table) -> np.ndarray:
+    """The bytes of text in each row."""
+    sizes = np.zeros(len(table), np.int64)
+    for column in filter(_is_string, table.columns):
+        sizes += pc.binary_length(column).fill_null(0).to_numpy()
+    return sizes
 
 
 def _is_string(column: pa.ChunkedArray) -> bool:

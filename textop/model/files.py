@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,17 +21,22 @@ if TYPE_CHECKING:
 
 
 MAX_FILE_BYTES = 2**31 - 1  # the limit of a protocol buffer
+_METADATA_START = rb"\x72[\x80-\xff]*[\x00-\x7f]\n\x06textop"  # tag, length and key
+_REMAKE = "Make one with `textop train` or `textop fit`."
 
 
 def package(graph: onnx.ModelProto, metadata: Metadata) -> Model:
     """A graph and its metadata as a model, ready to be checked and saved."""
-    graph.metadata_props.add(key=KEY, value=metadata.model_dump_json())
-    if graph.ByteSize() > MAX_FILE_BYTES:
+    if graph.ByteSize() + len(metadata.model_dump_json()) > MAX_FILE_BYTES:
         raise ExportError(
             "The model is larger than the 2 GB that an ONNX file can hold. "
             "Lower maxVocabSize or the number of components."
         )
-    return Model(graph.SerializeToString(deterministic=True), metadata)
+    body = graph.SerializeToString(deterministic=True)
+    metadata = metadata.model_copy(update={"checksum": (len(body), zlib.crc32(body))})
+    # Protocol buffers that are laid end to end are read as one.
+    ending = type(graph)(metadata_props=[{"key": KEY, "value": metadata.model_dump_json()}])
+    return Model(body + ending.SerializeToString(), metadata)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -40,14 +47,23 @@ def load(path: str | os.PathLike[str]) -> Model:
         content = Path(path).read_bytes()
     except OSError as error:
         raise ModelFileError(f"Can't read the model {path}: {error.strerror}.") from None
-    remake = "Make one with `textop train` or `textop fit`."
     try:
         session = open_session(content)
+        described = session.get_modelmeta().custom_metadata_map.get(KEY)
     except Exception:
-        raise ModelFileError(f"{path} is not an ONNX model, or is cut short, or needs other files. {remake}") from None
-    described = session.get_modelmeta().custom_metadata_map.get(KEY)
+        problem = "is not an ONNX model, or is cut short, or needs other files"
+        raise ModelFileError(f"{path} {problem}. {_REMAKE}") from None
     if described is None:
-        raise ModelFileError(f"{path} is an ONNX model, but not one of textop's. {remake}")
+        raise ModelFileError(f"{path} is an ONNX model, but not one of textop's. {_REMAKE}")
+    model = Model(content, _parse(described, path), session)
+    if _is_corrupted(model):
+        raise ModelFileError(f"{path} is damaged: its checksum is wrong. Copy it again.")
+    if not _describes_its_graph(model):
+        raise ModelFileError(f"The metadata in {path} doesn't match its graph. {_REMAKE}")
+    return model
+
+
+def _parse(described: str, path: str | os.PathLike[str]) -> Metadata:
     try:
         given = json.loads(described)
         if given["formatVersion"] > FORMAT_VERSION:
@@ -55,12 +71,16 @@ def load(path: str | os.PathLike[str]) -> Model:
                 f"{path} has format version {given['formatVersion']}, and this textop reads up to "
                 f"{FORMAT_VERSION}. Upgrade textop."
             )
-        model = Model(content, Metadata.model_validate(given), session)
+        return Metadata.model_validate(given)
     except (json.JSONDecodeError, ValidationError, KeyError, TypeError, RecursionError):
-        raise ModelFileError(f"The metadata in {path} is damaged. {remake}") from None
-    if not _describes_its_graph(model):
-        raise ModelFileError(f"The metadata in {path} doesn't match its graph. {remake}")
-    return model
+        raise ModelFileError(f"The metadata in {path} is damaged. {_REMAKE}") from None
+
+
+def _is_corrupted(model: Model) -> bool:
+    """Changed bytes leave the metadata in its place. A tool that rewrites the file moves it."""
+    length, checksum = model.metadata.checksum or (0, 0)
+    is_in_place = re.match(_METADATA_START, model.content[length : length + 20])
+    return bool(is_in_place) and zlib.crc32(memoryview(model.content)[:length]) != checksum
 
 
 def _describes_its_graph(model: Model) -> bool:
@@ -79,4 +99,6 @@ def _describes_its_graph(model: Model) -> bool:
     if PREDICTION in outputs:
         is_number = outputs[PREDICTION].type == "tensor(double)"
         return not model.is_transform and is_number == (model.metadata.task == "number")
+    if sum(block.columns for block in model.metadata.blocks) != len(model.feature_names):
+        return False
     return model.is_transform and (FEATURES in outputs or outputs.keys() >= set(SPARSE_FEATURES))

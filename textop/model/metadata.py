@@ -63,6 +63,8 @@ class Metadata(Options):
     """How many rows it was fitted on."""
     drift: dict[str, DriftInfo] = {}
     versions: dict[str, str] = {}
+    checksum: tuple[int, int] | None = None
+    """The length and the CRC-32 of the bytes that come before the metadata."""
 
     @classmethod
     def of(cls, transform: Transform, registry: Registry, **more: Any) -> Metadata:

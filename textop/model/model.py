@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Container, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
 from textop import progress
-from textop.errors import TextopError
+from textop.errors import ModelFileError, TextopError
 from textop.graph.sessions import as_feeds, batches, open_session
 from textop.model.drift import Drift
 from textop.model.metadata import Metadata, checking
 from textop.outputs import replacing
+from textop.scheduling import workers
 from textop.schema import Schema, load_schema
 from textop.schema.spelling import comparable
 from textop.tables import Source, TableLike, ValueType, open_table
@@ -70,6 +71,10 @@ class Model:
     def is_transform(self) -> bool:
         return self.metadata.task == "transform"
 
+    @property
+    def is_sparse(self) -> bool:
+        return SPARSE_FEATURES[0] in self.output_names
+
     @cached_property
     def output_names(self) -> list[str]:
         return [output.name for output in self.session.get_outputs()]
@@ -83,6 +88,16 @@ class Model:
         with replacing(path) as draft:
             draft.write_bytes(self.content)
 
+    def run_graph(self, outputs: Sequence[str], feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
+        try:
+            return list(self.session.run(outputs, feeds))
+        except Exception as error:  # the runtime's errors share no base class
+            if "alloc" in str(error):
+                raise MemoryError from None
+            raise ModelFileError(
+                "The model's graph failed, so its file is damaged. Copy or train it again."
+            ) from error
+
     def run(
         self, rows: pa.Table, outputs: Sequence[str], drift: Drift | None = None
     ) -> list[np.ndarray]:
@@ -92,13 +107,18 @@ class Model:
             drift.count(results[len(outputs) :])
             return results[: len(outputs)]
         runs = in_threads(
-            lambda batch: self.session.run(outputs, as_feeds(batch)),
+            lambda batch: self.run_graph(outputs, as_feeds(batch)),
             batches(rows.select(list(self.inputs))),
         )
         return runs[0] if len(runs) == 1 else [np.concatenate(p) for p in zip(*runs, strict=True)]
 
     def score(
-        self, table: TableLike, *, keep: Sequence[str] = (), important_fields: int = 0
+        self,
+        table: TableLike,
+        *,
+        keep: Sequence[str] = (),
+        important_fields: int = 0,
+        scheduler: str | None = None,
     ) -> pd.DataFrame:
         """The identifiers and `keep` fields, `prediction`, and each class's probability.
 
@@ -107,7 +127,7 @@ class Model:
         """
         drift = Drift(self.metadata)
         batches = self.score_batches(
-            table, keep=keep, important_fields=important_fields, drift=drift
+            table, keep=keep, important_fields=important_fields, drift=drift, scheduler=scheduler
         )
         scores = pa.concat_tables(batches).to_pandas()
         scores.attrs["drift"] = drift.summary()
@@ -120,6 +140,7 @@ class Model:
         keep: Sequence[str] = (),
         important_fields: int = 0,
         drift: Drift | None = None,
+        scheduler: str | None = None,
     ) -> Iterator[pa.Table]:
         """What `score` gives, a piece at a time, so that memory stays flat."""
         if self.is_transform:
@@ -127,13 +148,23 @@ class Model:
                 "This file is a transform, which makes features but no predictions. "
                 "Use `transform` with it, or make a model with `train`."
             )
-        for rows, copied in self.read(table, keep):
-            columns = self.predict(rows, drift)
-            if important_fields:
-                from textop.model.explaining import important_columns
+        with workers(scheduler) as mapper:
+            work = partial(self._score_batch, important_fields)
+            for scores, counted in mapper(work, self.read(table, keep)):
+                if drift:
+                    drift.add(counted)
+                yield scores
 
-                columns |= important_columns(self, rows, important_fields)
-            yield beside(copied, columns)
+    def _score_batch(
+        self, important_fields: int, batch: tuple[pa.Table, pa.Table]
+    ) -> tuple[pa.Table, Drift]:
+        (rows, copied), drift = batch, Drift(self.metadata)
+        columns = self.predict(rows, drift)
+        if important_fields:
+            from textop.model.explaining import important_columns
+
+            columns |= important_columns(self, rows, important_fields)
+        return beside(copied, columns), drift
 
     def explain(self, table: TableLike, top: int | None = None) -> pd.DataFrame:
         """What moved each row, largest first: `row`, `field`, `value`, `effect` and `spans`.
@@ -152,11 +183,15 @@ class Model:
         by_class = zip(self.probability_names, np.ascontiguousarray(probabilities.T), strict=True)
         return {"prediction": self._typed(predictions)} | dict(by_class)
 
-    def transform(self, table: TableLike) -> np.ndarray | csr_array:
+    def transform(
+        self, table: TableLike, *, scheduler: str | None = None
+    ) -> np.ndarray | csr_array:
         """The features: CSR from a file fitted as sparse, else a NumPy array."""
         from textop.features.blocks import stack_rows
 
-        return stack_rows([self.features(rows) for rows, _ in self.read(table, identify=False)])
+        with workers(scheduler) as mapper:
+            inputs = (rows for rows, _ in self.read(table, identify=False))
+            return stack_rows(list(mapper(self.features, inputs)))
 
     def features(self, rows: pa.Table) -> np.ndarray | csr_array:
         """`transform`, for rows that were read as `inputs` says."""
@@ -168,10 +203,10 @@ class Model:
                 "Use `score` with it, or make a transform with `fit`."
             )
         width = len(self.feature_names)
-        is_dense = FEATURES in self.output_names
+        is_dense = not self.is_sparse
 
         def compute(batch: pa.Table) -> np.ndarray | csr_array:
-            results = self.session.run([FEATURES] if is_dense else SPARSE_FEATURES, as_feeds(batch))
+            results = self.run_graph([FEATURES] if is_dense else SPARSE_FEATURES, as_feeds(batch))
             return results[0] if is_dense else from_entries(results, (len(batch), width))
 
         most = max(1, _DENSE_VALUES // width) if is_dense else len(rows) + 1

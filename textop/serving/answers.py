@@ -30,17 +30,15 @@ class Answerer:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        outputs = model.output_names
-        self.is_sparse = SPARSE_FEATURES[0] in outputs
         self.names = (
             model.feature_names if model.is_transform else ["prediction", *model.probability_names]
         )
         self.identifiers = {n: copied_name(n, self.names) for n in model.metadata.identifiers}
         self.max_rows = MAX_ROWS
-        if not self.is_sparse:
+        if not model.is_sparse:
             self.max_rows = max(1, min(MAX_ROWS, MAX_VALUES // len(self.names)))
         wanted = (PREDICTION, PROBABILITIES, FEATURES, *SPARSE_FEATURES)
-        self._outputs = [name for name in wanted if name in outputs]
+        self._outputs = [name for name in wanted if name in model.output_names]
 
     def __call__(self, body: bytes) -> bytes:
         rows = parse_rows(body)
@@ -58,7 +56,7 @@ class Answerer:
         start = 0
         for feeds in self._batches(columns, is_small=len(body) <= SMALL_BODY or not rows):
             end = start + len(next(iter(feeds.values())))
-            self._fill(answers[start:end], self._model.session.run(self._outputs, feeds))
+            self._fill(answers[start:end], self._model.run_graph(self._outputs, feeds))
             start = end
         # NumPy's float32 values are written in their shortest spelling, as in a file.
         return orjson.dumps({"rows": answers}, option=orjson.OPT_SERIALIZE_NUMPY)
@@ -76,7 +74,7 @@ class Answerer:
 
     def _fill(self, answers: list[Row], results: list[np.ndarray]) -> None:
         names = self.names
-        if self.is_sparse:
+        if self._model.is_sparse:
             rows, columns, values = results
             for row, column, value in zip(rows.tolist(), columns.tolist(), values, strict=True):
                 answers[row][names[column]] = value

@@ -18,9 +18,17 @@ from textop.tables.times import to_times
 
 ValueType = Literal["text", "category", "number", "boolean", "time", "raw"]
 
+MAX_TEXT_BYTES = 10_000_000  # scoring one such row can take a gigabyte
+
 
 def _to_text(column: Column, notation: Notation) -> Column:
-    return column if column.type == STRING else map_distinct(column, spell, STRING)
+    texts = column if column.type == STRING else map_distinct(column, spell, STRING)
+    if texts.nbytes > MAX_TEXT_BYTES:
+        too_long = pc.index(pc.greater(pc.binary_length(texts), MAX_TEXT_BYTES), True).as_py()
+        if too_long >= 0:
+            problem = f"is over the limit of {MAX_TEXT_BYTES // 10**6} MB. Shorten or split it."
+            raise BadCell(too_long, texts[too_long], problem)
+    return texts
 
 
 _READERS: dict[str, Callable[[Column, Notation], Column]] = {

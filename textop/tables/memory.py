@@ -35,6 +35,9 @@ class MemorySource(Source):
     def _chunks(self, positions: list[int]) -> Iterator[Chunk]:
         yield self._whole(positions)
 
+    def read_if_under(self, size: int, wanted: Mapping[str, ValueType]) -> pa.Table:
+        return self.read(wanted)  # it is held already
+
     def batches(self, wanted: Mapping[str, ValueType]) -> Iterator[pa.Table]:
         # Converted whole, a list of mixed cells has the same type in every batch.
         table = self.read(wanted)

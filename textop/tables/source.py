@@ -47,6 +47,15 @@ class Source(ABC):
         """All rows of the wanted columns, each converted to its type."""
         return self._convert(self._whole(self._positions(wanted)), wanted, first_row=1)
 
+    def read_if_under(self, size: int, wanted: Mapping[str, ValueType]) -> pa.Table | None:
+        """What `read` gives, or None as soon as the wanted columns prove to take `size` bytes."""
+        chunks = []
+        for chunk in self._chunks(self._positions(wanted)):
+            chunks.append(chunk)
+            if (size := size - sum(map(_size_of, chunk.columns))) <= 0:
+                return None
+        return self._convert(_stacked(chunks, len(wanted)), wanted, first_row=1)
+
     def batches(self, wanted: Mapping[str, ValueType]) -> Iterator[pa.Table]:
         """What `read` gives, in one or more pieces, without holding it all in memory."""
         first_row = 1
@@ -59,9 +68,7 @@ class Source(ABC):
 
     def _whole(self, positions: list[int]) -> Chunk:
         """Converting a column whole lets any row settle how its numbers or dates are spelt."""
-        chunks = list(self._chunks(positions))
-        columns = [_joined([chunk.columns[at] for chunk in chunks]) for at in range(len(positions))]
-        return Chunk(columns, sum(chunk.rows for chunk in chunks))
+        return _stacked(list(self._chunks(positions)), len(positions))
 
     def _convert(self, chunk: Chunk, wanted: Mapping[str, ValueType], first_row: int) -> pa.Table:
         if not wanted:
@@ -101,6 +108,17 @@ def position_of(name: str, headers: list[str]) -> int:
 
 def column_names(headers: Sequence[object]) -> list[str]:
     return [str(header).strip() or f"column {at}" for at, header in enumerate(headers, 1)]
+
+
+def _size_of(column: Any) -> int:
+    if isinstance(column, list):
+        return 8 * len(column) + sum(len(cell) for cell in column if isinstance(cell, str))
+    return int(column.nbytes)
+
+
+def _stacked(chunks: list[Chunk], width: int) -> Chunk:
+    columns = [_joined([chunk.columns[at] for chunk in chunks]) for at in range(width)]
+    return Chunk(columns, sum(chunk.rows for chunk in chunks))
 
 
 def _joined(pieces: list[Any]) -> Any:
