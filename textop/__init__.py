@@ -10,6 +10,8 @@ _MODULES = {
     "TextFeaturizer": "estimators",
     "TextopError": "errors",
     "detect": "detection",
+    "evaluate": "training",
+    "fit": "training.features",
     "hookimpl": "hooks",
     "inspect": "model.inspection",
     "load": "model",
@@ -31,7 +33,9 @@ if TYPE_CHECKING:
     from textop.schema import load_schema as load_schema
     from textop.serving import serve as serve
     from textop.tables import open_table as open_table
+    from textop.training import evaluate as evaluate
     from textop.training import train as train
+    from textop.training.features import fit as fit
 
 __all__ = list(_MODULES)
 

@@ -10,6 +10,7 @@ import pluggy
 if TYPE_CHECKING:
     from textop.features import OpType
     from textop.learners import Learner
+    from textop.scheduling import Connect
     from textop.schema import TextOptions
     from textop.text import FeatureKind, Tokenizer
 
@@ -44,4 +45,10 @@ def textop_feature_kinds() -> Mapping[str, type[FeatureKind]]:
 @hookspec
 def textop_learners() -> Mapping[str, Learner]:
     """Values for `--learner`."""
+    raise NotImplementedError
+
+
+@hookspec
+def textop_schedulers() -> Mapping[str, Connect]:
+    """Schemes for the address of `--scheduler`: functions that connect to one."""
     raise NotImplementedError

@@ -1,9 +1,10 @@
 """Every name that a plugin may use. docs/plugins.md builds one."""
 
 from textop import graph
-from textop.errors import DataError, SchemaError, note, suggest
+from textop.errors import DataError, SchemaError, needing_extra, note, suggest
 from textop.features import (
     Block,
+    ChunkedContext,
     Encoding,
     FitContext,
     FittedField,
@@ -13,12 +14,17 @@ from textop.features import (
     Reader,
     Step,
 )
+from textop.features.passes import Pass, Passes
 from textop.graph import SparseVar, Var, op
 from textop.hooks import hookimpl
 from textop.learners import Examples, Learner, Predictor
 from textop.linalg import randomized_svd, threaded_product
+from textop.model.chunked import fit_chunks, summarize
+from textop.model.feature_files import feature_table
 from textop.progress import task
+from textop.scheduling import Connect, Mapper
 from textop.schema import Field, Options, TextOptions
+from textop.tables import ValueType
 from textop.text import (
     FeatureKind,
     PatternTokenizer,
@@ -30,11 +36,16 @@ from textop.text import (
     Words,
     WordsVar,
 )
+from textop.text.chunked import ChunkedText
+from textop.text.fitting import VocabularyKind
 from textop.text.kinds.tfidf import TfIdf
 from textop.threads import in_threads, row_spans
 
 __all__ = [
     "Block",
+    "ChunkedContext",
+    "ChunkedText",
+    "Connect",
     "DataError",
     "Encoding",
     "Examples",
@@ -43,10 +54,13 @@ __all__ = [
     "FitContext",
     "FittedField",
     "Learner",
+    "Mapper",
     "Matrix",
     "MatrixVar",
     "OpType",
     "Options",
+    "Pass",
+    "Passes",
     "PatternTokenizer",
     "Predictor",
     "Reader",
@@ -59,18 +73,24 @@ __all__ = [
     "TfIdf",
     "Tokenizer",
     "TrainingText",
+    "ValueType",
     "Var",
     "Vocabulary",
+    "VocabularyKind",
     "Words",
     "WordsVar",
+    "feature_table",
+    "fit_chunks",
     "graph",
     "hookimpl",
     "in_threads",
+    "needing_extra",
     "note",
     "op",
     "randomized_svd",
     "row_spans",
     "suggest",
+    "summarize",
     "task",
     "threaded_product",
 ]

@@ -65,6 +65,7 @@ class Registry:
         self.stop_lists = Catalog("stop list", manager.hook.textop_stop_lists)
         self.feature_kinds = Catalog("feature kind", manager.hook.textop_feature_kinds)
         self.learners = Catalog("learner", manager.hook.textop_learners)
+        self.schedulers = Catalog("scheduler scheme", manager.hook.textop_schedulers)
 
     @property
     def catalogs(self) -> list[Catalog]:

@@ -9,8 +9,11 @@ from textop.cli.parameters import (
     Data,
     Json,
     Keep,
+    MaxAllowedFields,
     ModelFile,
     OnnxOutput,
+    RedundancyFilter,
+    Scheduler,
     SchemaFile,
     Seed,
     reads_table,
@@ -23,23 +26,41 @@ def fit(
     data: Data,
     output: OnnxOutput,
     schema: SchemaFile = None,
+    goal: Annotated[
+        str | None, Option(metavar="FIELD", help="A field to leave out, and to choose others by.")
+    ] = None,
+    max_allowed_fields: MaxAllowedFields = None,
+    redundancy_filter: RedundancyFilter = False,
     sparse: Annotated[
         bool, Option("--sparse", help="Give rows, columns and values: for wide output.")
     ] = False,
     seed: Seed = 0,
+    in_memory: Annotated[
+        bool | None,
+        Option("--in-memory/--in-chunks", help="By default, over 64 MB is read in chunks."),
+    ] = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Learn a table's features, and save the transform as one ONNX file."""
-    from textop.model.transforms import export_transform, fit_transform
-    from textop.registry import registry_with
+    from textop.training.features import fit
 
-    transform, _, rows = fit_transform(data, schema, registry_with(), seed)
-    model = export_transform(transform, registry_with(), rows, rows=len(rows), sparse=sparse)
+    model = fit(
+        data,
+        schema,
+        goal=goal,
+        max_allowed_fields=max_allowed_fields,
+        redundancy_filter=redundancy_filter,
+        sparse=sparse,
+        seed=seed,
+        in_memory=in_memory,
+        scheduler=scheduler,
+    )
     model.save(output)
     if as_json:
         show_json(model.metadata.model_dump(mode="json", exclude={"feature_names"}))
         return
-    show(f"Read {count(len(rows), 'row')} ({data.description}).\n")
+    show(f"Read {count(model.metadata.rows, 'row')} ({data.description}).\n")
     blocks = [(block.field, block.kind, block.columns) for block in model.metadata.blocks]
     show_table(["field", "kind", "columns"], blocks)
     features = count(len(model.feature_names), "feature")
@@ -55,13 +76,14 @@ def transform(
         Option("-o", "--output", help="A table file, or .npz for SciPy sparse; else stdout."),
     ] = None,
     keep: Keep = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Compute a table's features with a file from `fit`."""
     from textop.model import load
     from textop.model.feature_files import write_features
 
     loaded = load(model)
-    rows = write_features(loaded, data, output, keep or [])
+    rows = write_features(loaded, data, output, keep or [], scheduler)
     if output:
         features = count(len(loaded.feature_names), "feature")
         say(f"Wrote {count(rows, 'row')} of {features} to {output}.")

@@ -24,10 +24,20 @@ SchemaFile = Annotated[
     Path | None, Option(metavar="FILE", help="A JSON or YAML schema; by default, one is detected.")
 ]
 Goal = Annotated[str, Option(metavar="FIELD", help="The field to predict.")]
+MaxAllowedFields = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Keep the N fields and terms that tell most about the goal."),
+]
+RedundancyFilter = Annotated[
+    bool, Option("--redundancy-filter", help="Among those, skip one that repeats another.")
+]
 Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of the summary.")]
 Keep = Annotated[
     list[str] | None, Option(metavar="FIELD", help="Copy this field to the output; repeatable.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
 ]
 OnnxOutput = Annotated[Path, Option("-o", "--output", help="The ONNX file to write.")]
 TableOutput = Annotated[

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from textop.cli.parameters import Data, Keep, ModelFile, TableOutput, reads_table
+from textop.cli.parameters import Data, Keep, ModelFile, Scheduler, TableOutput, reads_table
 from textop.cli.terminal import count, say
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def score(
     important_fields: Annotated[
         int, Option(metavar="N", help="Add the N fields or phrases that moved each row most.")
     ] = 0,
+    scheduler: Scheduler = None,
 ) -> None:
     """Predict each row of a table with a file from `train`."""
     from textop.model import load
@@ -33,7 +34,11 @@ def score(
     def scores() -> Iterator["pa.Table"]:
         nonlocal rows
         for batch in loaded.score_batches(
-            data, keep=keep or [], important_fields=important_fields, drift=drift
+            data,
+            keep=keep or [],
+            important_fields=important_fields,
+            drift=drift,
+            scheduler=scheduler,
         ):
             rows += len(batch)
             yield batch

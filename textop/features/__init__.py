@@ -1,12 +1,13 @@
 """From fields to blocks of features, whatever their opTypes."""
 
 from textop.features.blocks import Block, dense, side_by_side
-from textop.features.optype import FitContext, FittedField, OpType
+from textop.features.optype import ChunkedContext, FitContext, FittedField, OpType
 from textop.features.steps import Encoding, Matrix, MatrixVar, Reader, Step
 from textop.features.transform import Transform, columns_to_fit, input_fields
 
 __all__ = [
     "Block",
+    "ChunkedContext",
     "Encoding",
     "FitContext",
     "FittedField",

@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import pyarrow as pa
 
+from textop.features.passes import ROW, Passes
+from textop.features.sampling import sample_pass
 from textop.features.steps import Encoding, Reader
 from textop.schema import Field
 from textop.tables import ValueType, convert
 
 if TYPE_CHECKING:
     from textop.registry import Registry
+
+SAMPLE_ROWS, SAMPLE_BYTES = 100_000, 32_000_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,26 @@ class FitContext:
     def column(self, name: str, value_type: ValueType) -> pa.ChunkedArray:
         """A field that `needs` asked for, in the training rows."""
         return convert(self.table[name], value_type, name)
+
+
+class ChunkedContext:
+    """What a field can see while it is fitted to a table that is only ever seen in chunks."""
+
+    def __init__(self, registry: Registry, seed: int) -> None:
+        self.registry, self.seed = registry, seed
+        self.sampled: list[str] = []
+        """What was fitted on the sample."""
+        self.sample_rows = 0
+        self._drawing = sample_pass(seed, SAMPLE_ROWS, SAMPLE_BYTES)
+        self._sample: pa.Table | None = None
+
+    def sample(self, purpose: str) -> Passes[FitContext]:
+        """The context of a seeded sample of the rows. The user is told of the `purpose`."""
+        if self._sample is None:
+            self._sample = (yield self._drawing).drop_columns(ROW)
+            self.sample_rows = len(self._sample)
+        self.sampled.append(purpose)
+        return FitContext(self._sample, self.registry, self.seed)
 
 
 class FittedField(NamedTuple):
@@ -57,3 +81,8 @@ class OpType:
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         return FittedField([], column)
+
+    def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
+        """`fit` for a table too large to hold. Unless it is overridden, a sample stands for it."""
+        sample = yield from context.sample(field.name)
+        return self.fit(field, sample.table[field.name], sample)

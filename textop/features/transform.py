@@ -27,6 +27,16 @@ def input_fields(schema: Iterable[Field], registry: Registry) -> list[Field]:
     return [field for field in schema if registry.op_type(field).role == "input"]
 
 
+def fields_to_fit(schema: Iterable[Field], registry: Registry) -> list[Field]:
+    """The inputs, of which there must be one."""
+    if fields := input_fields(schema, registry):
+        return fields
+    raise SchemaError(
+        "No field is an input. Give one the opType TEXT, CONTINUOUS, CATEGORICAL, "
+        "ORDINAL or BOOLEAN."
+    )
+
+
 def columns_to_fit(schema: Iterable[Field], registry: Registry) -> dict[str, ValueType]:
     """The columns that fitting reads. Mistakes in the settings come out here, before any row."""
     wanted: dict[str, ValueType] = {}
@@ -50,26 +60,29 @@ class Transform:
     @classmethod
     def fit(cls, schema: Schema, context: FitContext) -> tuple[Transform, list[Block]]:
         """Fit on `context.table`, read as `columns_to_fit` says, and give its blocks too."""
-        fields = input_fields(schema, context.registry)
-        if not fields:
-            raise SchemaError(
-                "No field is an input. Give one the opType TEXT, CONTINUOUS, CATEGORICAL, "
-                "ORDINAL or BOOLEAN."
-            )
+        fields = fields_to_fit(schema, context.registry)
         if not len(context.table):
             raise DataError("The table has no rows to learn from.")
-        inputs, readers, blocks = {}, {}, []
+        readers, blocks = [], []
         with progress.task("Learning features", len(fields)) as advance:
             for field in fields:
                 op_type = context.registry.op_type(field)
                 fitted = op_type.fit(field, context.table[field.name], context)
-                inputs[field.name], readers[field.name] = op_type.value_type, fitted.reader
+                readers.append(fitted.reader)
                 blocks += [_block(encoding, fitted.source) for encoding in fitted.encodings]
                 advance(1)
         blocks = [block for block in blocks if block.width]
-        if not blocks:
+        return cls.of(schema, context.registry, readers, [b.encoding for b in blocks]), blocks
+
+    @classmethod
+    def of(
+        cls, schema: Schema, registry: Registry, readers: list[Reader], encodings: list[Encoding]
+    ) -> Transform:
+        """From a reader for each of the schema's inputs, and the encodings that have columns."""
+        inputs = {f.name: registry.op_type(f).value_type for f in input_fields(schema, registry)}
+        if not encodings:
             raise DataError(f"{', '.join(inputs)}: every value is missing. Add a field with data.")
-        return cls(schema, inputs, readers, [])._with([b.encoding for b in blocks]), blocks
+        return cls(schema, inputs, dict(zip(inputs, readers, strict=True)), [])._with(encodings)
 
     @property
     def names(self) -> list[str]:

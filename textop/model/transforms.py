@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import pyarrow as pa
 
 from textop import progress
@@ -30,7 +32,13 @@ def fit_transform(
 
 
 def export_transform(
-    transform: Transform, registry: Registry, sample: pa.Table, *, rows: int, sparse: bool = False
+    transform: Transform,
+    registry: Registry,
+    sample: pa.Table,
+    /,
+    *,
+    sparse: bool = False,
+    **metadata: Any,
 ) -> Model:
     """The transform's file, once it has given the kernel's features for rows like `sample`."""
     widths = [len(encoding.step.names) for encoding in transform.encodings]
@@ -43,7 +51,7 @@ def export_transform(
 
     with progress.task("Writing and checking the graph"):
         graph = build_model(transform.input_dtypes, compute)
-        model = package(graph, Metadata.of(transform, registry, rows=rows))
+        model = package(graph, Metadata.of(transform, registry, **metadata))
         sample = sample_rows(sample, 200 if sparse else min(200, 20_000_000 // sum(widths)))
         computed, start = model.features(sample), 0
         for block in transform.transform(sample):

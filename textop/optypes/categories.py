@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from textop.errors import DataError, suggest
-from textop.features import Encoding, FitContext, FittedField, OpType, Reader, Step
+from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType, Reader, Step
+from textop.features.passes import Passes, distinct_values
 from textop.graph import Entries, SparseVar, Var, arange, lookup
-from textop.optypes.numbers import fit_numbers
+from textop.optypes.numbers import fit_numbers, fit_numbers_in_chunks
 from textop.schema import Field
 
 
@@ -66,6 +67,11 @@ class Categorical(OpType):
         values = list(dict.fromkeys([*(field.values or []), *seen]))
         return FittedField([Encoding(field.name, "category", OneHot(values), label="is")], column)
 
+    def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
+        distinct = yield distinct_values(lambda chunk: chunk[field.name])
+        table = pa.table({field.name: distinct})
+        return self.fit(field, table[field.name], FitContext(table, context.registry))
+
 
 class Ordinal(Categorical):
     """One of an ordered set of values, as its place in the order."""
@@ -80,6 +86,10 @@ class Ordinal(Categorical):
                 f"{suggest(value, reader.values)} Correct it, or add it to the values in its place."
             )
         return fit_numbers(field, ranks, reader)
+
+    def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
+        ordered = yield from super().fit_chunks(field, context)
+        return (yield from fit_numbers_in_chunks(field, ordered.reader))
 
 
 def _numeric_order(field: Field, column: pa.ChunkedArray) -> list[str]:

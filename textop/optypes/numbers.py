@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from textop.features import Encoding, FitContext, FittedField, OpType, Reader, Step
+from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType, Reader, Step
+from textop.features.passes import Passes
 from textop.graph import Var, op, where
+from textop.optypes.medians import middle_values
 from textop.schema import Field
 
 _LARGEST = float(np.finfo(np.float32).max)
@@ -60,6 +62,11 @@ def fit_numbers(field: Field, numbers: np.ndarray, reader: Reader) -> FittedFiel
     return FittedField(encodings, numbers, reader)
 
 
+def fit_numbers_in_chunks(field: Field, reader: Reader) -> Passes[FittedField]:
+    middle = yield from middle_values(lambda chunk: reader.read(chunk[field.name]))
+    return fit_numbers(field, middle, reader)
+
+
 class Continuous(OpType):
     """A number; a missing one is filled with the training median."""
 
@@ -68,6 +75,9 @@ class Continuous(OpType):
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         return fit_numbers(field, NumberReader().read(column), NumberReader())
+
+    def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
+        return fit_numbers_in_chunks(field, NumberReader())
 
 
 class Boolean(Continuous):

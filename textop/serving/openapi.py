@@ -53,9 +53,7 @@ def _answer(model: Model, answerer: Answerer) -> Json:
         if model.metadata.task == "classes":
             columns["prediction"]["enum"] = model.metadata.classes
     row = {"type": "object", "properties": columns, "additionalProperties": {"type": "number"}}
-    return row | (
-        {"description": "Features that are 0 are left out."} if answerer.is_sparse else {}
-    )
+    return row | ({"description": "Features that are 0 are left out."} if model.is_sparse else {})
 
 
 def _identifier() -> Json:

@@ -13,6 +13,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from textop.features import FitContext, Step
+from textop.features.passes import Passes
 from textop.schema import Options, Pattern, TextOptions
 from textop.tables import ValueType
 from textop.text.arrow import positions_in
@@ -27,6 +28,7 @@ from textop.text.words import Words
 
 if TYPE_CHECKING:
     from textop.registry import Registry
+    from textop.text.chunked import ChunkedText
 
 Learned = TypeVar("Learned", bound=Vocabulary)
 
@@ -44,6 +46,17 @@ class FeatureKind(Options):
     @abstractmethod
     def fit(self, text: TrainingText) -> Step:
         """A step whose kernel takes a `Text`, and whose export takes a `TextVar`."""
+
+    def fit_chunks(self, text: ChunkedText) -> Passes[Step]:
+        """`fit` for a table too large to hold. Unless it is overridden, a sample stands for it."""
+        return self.fit((yield from text.sample()))
+
+
+class VocabularyKind(FeatureKind):
+    """A kind whose `fit` reads only `text.vocabulary`, so that it is exact at any size."""
+
+    def fit_chunks(self, text: ChunkedText) -> Passes[Step]:
+        return self.fit((yield from text.counted()))
 
 
 class TrainingText(Text):

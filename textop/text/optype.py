@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from textop.errors import SchemaError, TextopError
-from textop.features import Encoding, FitContext, FittedField, OpType
+from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType
+from textop.features.passes import Passes
 from textop.schema import FeatureSpec, Field, TextOptions
 from textop.tables import ValueType
+from textop.text.chunked import ChunkedText
 from textop.text.fitting import FeatureKind, TrainingText, reader_for
 from textop.text.rules import stemmer
 
@@ -42,6 +44,17 @@ class TextType(OpType):
             ]
             _refuse_repeated_names(encodings)
         return FittedField(encodings, text, text.reader)
+
+    def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
+        with _naming(field):
+            text, encodings = ChunkedText(field.name, field.text or TextOptions(), context), []
+            yield from text.learn_stems()
+            for spec in text.options.features:
+                text.kind = spec.label or spec.kind
+                step = yield from _kind(spec, context.registry).fit_chunks(text)
+                encodings.append(Encoding(field.name, spec.kind, step, spec.label))
+            _refuse_repeated_names(encodings)
+        return FittedField(encodings, None, text.reader)
 
 
 def _kind(spec: FeatureSpec, registry: Registry) -> FeatureKind:

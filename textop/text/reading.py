@@ -124,9 +124,7 @@ class Text(_Reading):
     def _number(self, rules: WordRules, names: pa.Array | None) -> Words:
         words = rules.apply(self.spellings)
         if names is None:
-            names = words.filter(pc.not_equal(words, "")).unique().sort()
-            shown = composed(names)
-            names = names if shown is names else names.take(pc.sort_indices(shown))
+            names = in_spelling_order(words.filter(pc.not_equal(words, "")).unique())
         return self._spread(ids_among(words, names), names)
 
     def _spread(self, ids: np.ndarray, names: pa.Array) -> Words:
@@ -169,6 +167,12 @@ class TextVar(_Reading):
         ids = rules.export(self._padded.values, names, self.reader.tokenizer.padding)
         kept = ids > DROPPED
         return WordsVar(ids[kept], self._padded.rows[kept], self.height)
+
+
+def in_spelling_order(words: pa.Array) -> pa.Array:
+    words = words.sort()
+    shown = composed(words)
+    return words if shown is words else words.take(pc.sort_indices(shown))
 
 
 def _split_by_size(texts: pa.Array) -> list[pa.Array]:

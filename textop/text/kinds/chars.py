@@ -1,5 +1,6 @@
 """Character n-grams. They lie inside words, so they are (rows × words) @ (words × n-grams)."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -10,10 +11,13 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from textop.features import Step
+from textop.features.passes import Passes
 from textop.graph import Entries, SparseVar, concat, lookup, nodes, op, where
 from textop.graph.strings import characters, flatten
+from textop.schema import TextOptions
 from textop.schema.text import MAX_TERMS
 from textop.text.arrow import CodePoints, positions_in, strings
+from textop.text.chunked import ChunkedText
 from textop.text.fitting import FeatureKind, TrainingText
 from textop.text.kinds.tfidf import TermWeights
 from textop.text.learning import Limits, choose_terms
@@ -69,6 +73,26 @@ class Chars(FeatureKind):
         return self
 
     def fit(self, text: TrainingText) -> Step:
+        letters, candidates, parts = self._count(text)
+        limits = Limits(self._limited(text.options), len(text))
+        vocabulary, order = choose_terms(CharacterVocabulary, letters, candidates, limits)
+        text.remember(vocabulary, sparse.vstack(in_threads(lambda p: p[:, order], parts), "csr"))
+        return self._weights(vocabulary)
+
+    def fit_chunks(self, text: ChunkedText) -> Passes[Step]:
+        options = self._limited(text.options)
+        learning = text.learn(CharacterVocabulary, lambda chunk: self._count(chunk)[:2], options)
+        return self._weights((yield from learning))
+
+    def _weights(self, vocabulary: Vocabulary) -> Step:
+        return TermWeights(vocabulary, sublinear=True, smooth=self.smooth, normalize=True)
+
+    def _limited(self, options: TextOptions) -> TextOptions:
+        own_size = self.model_dump(include={"max_vocab_size"}, exclude_unset=True, by_alias=False)
+        return options.model_copy(update=own_size)
+
+    def _count(self, text: Text) -> tuple[pa.Array, list[Candidates], Sequence[csr_array]]:
+        """The characters, every n-gram of them by size, and rows × n-grams in runs of rows."""
         words = text.words()
         letters = _spell_out(words.names)
         sizes = find_ngrams(letters, self.max_size)[self.min_size - 1 :]
@@ -84,11 +108,7 @@ class Chars(FeatureKind):
         totals = np.bincount(words.ids, minlength=letters.height + 1)[:-1] @ by_word.astype(int)
         by_size = (np.split(counts, starts[1:-1]) for counts in (totals, sum(row_counts)))
         candidates = [Candidates(s.terms, *c) for s, *c in zip(sizes, *by_size, strict=True)]
-        own_size = self.model_dump(include={"max_vocab_size"}, exclude_unset=True, by_alias=False)
-        limits = Limits(text.options.model_copy(update=own_size), len(text))
-        vocabulary, order = choose_terms(CharacterVocabulary, letters.names, candidates, limits)
-        text.remember(vocabulary, sparse.vstack(in_threads(lambda p: p[:, order], parts), "csr"))
-        return TermWeights(vocabulary, sublinear=True, smooth=self.smooth, normalize=True)
+        return letters.names, candidates, parts
 
 
 def _spell_out(words: pa.Array, alphabet: pa.Array | None = None) -> Words:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from textop.features import Step
 from textop.graph import Var, add_up, concat, tally
 from textop.graph.strings import lengths
-from textop.text.fitting import FeatureKind, TrainingText
+from textop.text.fitting import TrainingText, VocabularyKind
 from textop.text.reading import Text, TextVar
 
 
@@ -35,7 +35,7 @@ class RowStats(Step):
         return concat([column.astype(float).reshape(-1, 1) for column in columns], axis=1)
 
 
-class Stats(FeatureKind):
+class Stats(VocabularyKind):
     """Length in words and characters, and the share of kept words that are in no term."""
 
     def fit(self, text: TrainingText) -> Step:

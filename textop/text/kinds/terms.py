@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from textop.features import Step
 from textop.graph import SparseVar, op
-from textop.text.fitting import FeatureKind, TrainingText
+from textop.text.fitting import TrainingText, VocabularyKind
 from textop.text.reading import Text, TextVar
 from textop.text.vocabulary import Vocabulary
 
@@ -55,21 +55,21 @@ class TermFrequency(TermCounts):
         return text.counts(self.vocabulary).scale_rows(1 / lengths)
 
 
-class Counts(FeatureKind):
+class Counts(VocabularyKind):
     """Occurrences of each term."""
 
     def fit(self, text: TrainingText) -> Step:
         return TermCounts(text.vocabulary)
 
 
-class Presence(FeatureKind):
+class Presence(VocabularyKind):
     """1 where a row holds the term, else 0."""
 
     def fit(self, text: TrainingText) -> Step:
         return TermPresence(text.vocabulary)
 
 
-class Frequency(FeatureKind):
+class Frequency(VocabularyKind):
     """Each term's count over the number of words that the row keeps."""
 
     def fit(self, text: TrainingText) -> Step:

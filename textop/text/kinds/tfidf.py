@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from textop.features import Step
 from textop.graph import SparseVar, op
-from textop.text.fitting import FeatureKind, TrainingText
+from textop.text.fitting import TrainingText, VocabularyKind
 from textop.text.kinds.terms import TermCounts
 from textop.text.reading import Text, TextVar
 from textop.threads import in_threads, row_spans
@@ -57,7 +57,7 @@ class TermWeights(TermCounts):
         return weights.scale_rows(1 / weights.row_norms()) if self.normalize else weights
 
 
-class TfIdf(FeatureKind):
+class TfIdf(VocabularyKind):
     """Count × (1 + ln(rows / rows with the term))."""
 
     sublinear: bool = False
