@@ -9,6 +9,7 @@ _MODULES = {
     "Model": "model",
     "TextFeaturizer": "estimators",
     "TextopError": "errors",
+    "clusters": "analytics.clusters",
     "detect": "detection",
     "evaluate": "training",
     "fit": "training.features",
@@ -17,11 +18,18 @@ _MODULES = {
     "load": "model",
     "load_schema": "schema",
     "open_table": "tables",
+    "prescribe": "analytics.prescriptions",
+    "profiles": "analytics.profiles",
     "serve": "serving",
+    "signals": "analytics.signals",
     "train": "training",
 }
 
 if TYPE_CHECKING:
+    from textop.analytics.clusters import clusters as clusters
+    from textop.analytics.prescriptions import prescribe as prescribe
+    from textop.analytics.profiles import profiles as profiles
+    from textop.analytics.signals import signals as signals
     from textop.detection import detect as detect
     from textop.errors import TextopError as TextopError
     from textop.estimators import Featurizer as Featurizer

@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from textop.cli import about, demo, features, inspection, scoring, serving, training
+from textop.cli import about, analytics, demo, features, inspection, scoring, serving, training
 from textop.cli.terminal import say, showing_progress
 from textop.errors import TextopError, TextopWarning
 
@@ -25,7 +25,12 @@ for command in (
     features.transform,
     training.train,
     scoring.score,
+    training.evaluate,
     inspection.inspect,
+    analytics.signals,
+    analytics.profiles,
+    analytics.clusters,
+    analytics.prescribe,
     serving.serve,
     about.plugins,
     demo.demo,

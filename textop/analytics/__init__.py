@@ -1,0 +1,1 @@
+"""Questions that come before a model, or after it: signals, profiles, clusters, prescriptions."""

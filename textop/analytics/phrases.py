@@ -1,0 +1,25 @@
+"""Terms that say the same thing, so that one phrase doesn't fill a list."""
+
+import numpy as np
+from scipy.sparse import csc_array
+
+_SAME_ROWS = 0.6  # of the rows that have either term
+_INSIDE = 0.85  # of the rows of the rarer term
+
+
+def leaders(present: csc_array, alike: np.ndarray) -> np.ndarray:
+    """For each term, strongest first: the earlier term that stands for it, or else itself.
+
+    A term follows one that is in nearly the same rows. It also follows one whose rows lie inside
+    its own or around them, where `alike` (terms × terms) says that the two tell the same story.
+    """
+    shared = (present.T @ present).toarray()
+    rows = np.maximum(shared.diagonal(), 1)
+    follows = shared >= _SAME_ROWS * (rows[:, None] + rows - shared)
+    follows |= alike & (shared >= _INSIDE * np.minimum(rows[:, None], rows))
+    found = np.full(len(rows), -1)
+    for term in range(len(rows)):
+        if found[term] < 0:
+            found[follows[term] & (found < 0)] = term
+            found[term] = term
+    return found

@@ -1,0 +1,94 @@
+"""`prescribe`: each row as it is, beside the same row with its levers at their best."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from textop.analytics.options import class_position, direction
+from textop.analytics.prescriptions.levers import Lever, LeversLike, read_levers
+from textop.analytics.prescriptions.searching import best_settings
+from textop.errors import TextopError, suggest
+from textop.model import Model, load
+from textop.model.model import PREDICTION, PROBABILITIES, beside
+from textop.tables import TableLike, open_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def prescribe(
+    model: Model | str | os.PathLike[str],
+    table: TableLike,
+    lever: LeversLike,
+    *,
+    maximize: bool | None = None,
+    minimize: bool | None = None,
+    goal_class: object = None,
+    keep: Sequence[str] = (),
+) -> pd.DataFrame:
+    """Each row's `original_` and `optimized_` score and lever values. Other fields stay fixed.
+
+    The score is the predicted number, or the probability of true or of `goal_class`.
+    """
+    sign = direction(maximize, minimize)
+    found = prescribe_batches(model, table, lever, sign, goal_class, keep)
+    return pa.concat_tables(found).to_pandas()
+
+
+def prescribe_batches(
+    model: Model | str | os.PathLike[str],
+    table: TableLike,
+    lever: LeversLike,
+    sign: int,
+    goal_class: object,
+    keep: Sequence[str],
+) -> Iterator[pa.Table]:
+    model, source = model if isinstance(model, Model) else load(model), open_table(table)
+    target = _target(model, goal_class)
+    levers = read_levers(model, source, lever)
+    for rows, copied in model.read(source, keep):
+        yield beside(copied, _prescribed(model, rows, levers, target, sign))
+
+
+def _target(model: Model, goal_class: object) -> int | None:
+    """The class whose probability is the score; None for a number."""
+    about = model.metadata
+    if about.goal is None:
+        raise TextopError("This file has no goal to improve. Use a model from `train`.")
+    if goal_class is None and about.task == "classes":
+        raise TextopError(
+            f"{about.goal}: name the class to make more or less likely with --goal-class. "
+            + suggest("", map(str, about.classes or []))
+        )
+    if goal_class is None:
+        return 1 if about.task == "boolean" else None
+    return class_position(about.goal, about.classes, goal_class)
+
+
+def _prescribed(
+    model: Model, rows: pa.Table, levers: list[Lever], target: int | None, sign: int
+) -> dict[str, Any]:
+    def score(table: pa.Table) -> np.ndarray:
+        if target is None:
+            return model.run(table, [PREDICTION])[0]
+        return model.run(table, [PROBABILITIES])[0][:, target]
+
+    def merit(at: np.ndarray, settings: np.ndarray) -> np.ndarray:
+        moved = {
+            lever.field: lever.column(own) for lever, own in zip(levers, settings.T, strict=True)
+        }
+        fixed = {name: rows[name].take(at) for name in model.inputs if name not in moved}
+        return sign * score(pa.table(fixed | moved))
+
+    own = np.column_stack([lever.settings(rows[lever.field]) for lever in levers])
+    settings, merits = best_settings(levers, own, merit)
+    columns = {"original_score": score(rows), "optimized_score": sign * merits}
+    for lever, best in zip(levers, settings.T, strict=True):
+        name = "score_value" if lever.field == "score" else lever.field
+        columns |= {f"original_{name}": rows[lever.field], f"optimized_{name}": lever.column(best)}
+    return columns

@@ -1,0 +1,98 @@
+"""A table that has been read and featurized once, for any number of analyses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from textop.analytics.outcome import Outcome
+from textop.analytics.variables import Variable, variables_of
+from textop.errors import note
+from textop.features import Block, FitContext, Transform
+from textop.model.transforms import fit_transform
+from textop.registry import Registry, registry_with
+from textop.schema import Schema, SchemaLike
+from textop.schema.spelling import spell
+from textop.tables import Source, TableLike, open_table
+from textop.training.dataset import read_dataset, schema_for
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Some rows, and the features that were fitted on them."""
+
+    source: Source
+    registry: Registry
+    transform: Transform
+    blocks: list[Block]
+    table: pa.Table
+    rows: np.ndarray
+    """Where each row is in the source, from 0."""
+
+    @staticmethod
+    def fit(
+        table: TableLike, schema: SchemaLike | None, seed: int, plugins: Iterable[object] | None
+    ) -> Features:
+        registry, source = registry_with(plugins), open_table(table)
+        transform, blocks, rows = fit_transform(source, schema, registry, seed)
+        return Features(source, registry, transform, blocks, rows, np.arange(len(rows)))
+
+    def excerpts(self, rows: Sequence[int] | np.ndarray, size: int = 200) -> list[str]:
+        """A line for each of these rows: its texts, or its values if it has no text."""
+
+        def line(cells: dict[str, Any]) -> str:
+            texts = " | ".join(filter(None, (cells[name] for name in self.text_fields)))
+            values = (
+                f"{name}: {spell(cell)}" for name, cell in cells.items() if cell not in (None, "")
+            )
+            return shorten(texts or ", ".join(values), size)
+
+        chosen = self.table.select(list(self.transform.inputs)).take(np.asarray(rows, int))
+        return [line(cells) for cells in chosen.to_pylist()]
+
+    @cached_property
+    def variables(self) -> list[Variable]:
+        return variables_of(self.transform, self.blocks, self.table)
+
+    @property
+    def text_fields(self) -> list[str]:
+        return [name for name, value_type in self.transform.inputs.items() if value_type == "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Features):
+    """The features of the rows that have a goal, and that goal."""
+
+    outcome: Outcome
+
+    @classmethod
+    def of(
+        cls,
+        table: TableLike,
+        goal: str,
+        schema: SchemaLike | None = None,
+        *,
+        goal_class: object = None,
+        seed: int = 0,
+        plugins: Iterable[object] | None = None,
+    ) -> Study:
+        registry, source = registry_with(plugins), open_table(table)
+        fields = schema_for(source, schema, goal)
+        data, row_count = read_dataset(source, fields, goal, registry)
+        outcome = Outcome.of(data.goal, goal_class)
+        if without := row_count - len(data):
+            note(f"{outcome.name}: left out {without:,} of {row_count:,} rows, which have no goal.")
+        inputs = Schema(field for field in fields if field.name != outcome.name)
+        transform, blocks = Transform.fit(inputs, FitContext(data.table, registry, seed))
+        return cls(source, registry, transform, blocks, data.table, data.goal.rows, outcome)
+
+
+def shorten(text: str, size: int) -> str:
+    """On one line, and cut to `size` characters."""
+    line = " ".join(text[: 10 * size].split())
+    return line if len(line) <= size else f"{line[: size - 1].rstrip()}…"
