@@ -25,6 +25,21 @@ _FIXES = {
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path, which takes the place of `path` if the block ends without error."""
+    with _drafting(path) as (draft, target):
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Raise now what `replacing` would raise after long work."""
+    with _drafting(path):
+        pass
+
+
+@contextmanager
+def _drafting(path: str | os.PathLike[str]) -> Iterator[tuple[Path, Path]]:
     target = Path(os.path.realpath(path))
     # The suffix stays because some writers choose a format by it.
     draft = target.with_name(f".textop-{secrets.token_hex(6)}{Path(path).suffix}")
@@ -34,10 +49,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         draft.touch(exist_ok=False)
         if target.exists():
             shutil.copymode(target, draft)
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
+        yield draft, target
     except OSError as error:
         raise cant_write(path, error) from None
     finally:

@@ -1,11 +1,31 @@
 """Commands that make a model and measure it."""
 
-from typing import Annotated
+import json
+import shlex
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from textop.cli.parameters import Data, Goal, Json, OnnxOutput, SchemaFile, Seed, reads_table
-from textop.cli.terminal import show_json
+from textop.cli.metrics import figure, show_metrics
+from textop.cli.parameters import (
+    Data,
+    Goal,
+    Json,
+    MaxAllowedFields,
+    ModelFile,
+    OnnxOutput,
+    RedundancyFilter,
+    SchemaFile,
+    Seed,
+    reads_table,
+)
+from textop.cli.terminal import count, file_size, show, show_json, show_table
+from textop.outputs import check_writable
+
+if TYPE_CHECKING:
+    from textop.model import Model
+
+_MOST_UNUSED = 12
 
 
 @reads_table
@@ -14,13 +34,121 @@ def train(
     goal: Goal,
     output: OnnxOutput,
     schema: SchemaFile = None,
-    learner: Annotated[str, Option(metavar="NAME", help="A learner.")] = "auto",
+    learner: Annotated[
+        str, Option(metavar="NAME", help="One that `textop plugins` lists, or a,b for an average.")
+    ] = "auto",
+    max_allowed_fields: MaxAllowedFields = None,
+    redundancy_filter: RedundancyFilter = False,
+    group: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Rows that share its value stay in one fold; repeatable."),
+    ] = None,
+    folds: Annotated[
+        int | None,
+        Option(metavar="K", help="Validate on K folds; 1 holds out a fifth, as large tables do."),
+    ] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Train a model, validate it, and save it as one ONNX file."""
     from textop.training import train
 
-    model = train(data, goal, schema, learner=learner, seed=seed)
+    check_writable(output)
+    model = train(
+        data,
+        goal,
+        schema,
+        learner=learner,
+        max_allowed_fields=max_allowed_fields,
+        redundancy_filter=redundancy_filter,
+        group=group,
+        folds=folds,
+        seed=seed,
+    )
     model.save(output)
-    show_json(model.metadata.model_dump()["validation"]["metrics"])
+    saved = model.metadata.model_dump(mode="json", exclude={"feature_names"})
+    if as_json:
+        show_json(saved | {"features": len(model.feature_names), "bytes": len(model.content)})
+        return
+    _show_rows(saved["rows"], saved["rowsWithoutGoal"], data.description)
+    origin = "Detected the schema" if schema is None else "Read the schema"
+    show(f"{origin}. The goal is {saved['goal']}: {_goal_in_words(saved)}.\n")
+    _show_features(model, saved)
+    _show_validation(saved["validation"])
+    show(f"Refitted the learner {saved['learner']} on all {count(saved['rows'], 'row')}.")
+    features = count(len(model.feature_names), "feature")
+    show(f"Saved {output}: {features}, {file_size(len(model.content))}, checked on sample rows.")
+    for leak in saved["leaks"]:
+        show(f"Check {leak['field']} before you trust these metrics: it may give the goal away.")
+    path = shlex.quote(str(output))
+    show(f"\nNext:\n  textop score {path} NEW.csv --important-fields 3")
+    show(f"  textop evaluate {path} TEST.csv\n  textop inspect {path}")
+
+
+@reads_table
+def evaluate(model: ModelFile, data: Data, as_json: Json = False) -> None:
+    """Measure a model on a table that has its goal, beside a constant baseline."""
+    from textop.model.drift import drift_lines
+    from textop.training import evaluate
+
+    found = evaluate(model, data)
+    if as_json:
+        show_json(found)
+        return
+    _show_rows(found["rows"], found["rowsWithoutGoal"], data.description)
+    show(f"Compared {found['goal']} with the predictions of {model}.\n")
+    show_metrics(found)
+    for line in drift_lines(found["drift"]):
+        show(line)
+
+
+def _show_rows(used: int, without_goal: int, description: str) -> None:
+    left_out = f" Left out {count(without_goal, 'row')} with no goal." if without_goal else ""
+    show(f"Read {count(used + without_goal, 'row')} ({description}).{left_out}")
+
+
+def _goal_in_words(saved: dict[str, Any]) -> str:
+    words = {"number": "a number", "boolean": "true or false"}
+    return words.get(saved["task"]) or f"one of {len(saved['classes']):,} classes"
+
+
+def _show_features(model: "Model", saved: dict[str, Any]) -> None:
+    rows, unused = [], []
+    for field in model.schema:
+        blocks = [block for block in model.metadata.blocks if block.field == field.name]
+        if blocks:
+            kinds = ", ".join(f"{block.columns:,} {block.kind}" for block in blocks)
+            rows.append((field.name, field.op_type, kinds))
+        elif field.name != saved["goal"]:
+            unused.append(f"{field.name} ({field.op_type})")
+    show_table(["field", "opType", "columns"], rows)
+    lines = []
+    if limit := saved["maxAllowedFields"]:
+        skipping = ", skipping redundant ones" if saved["redundancyFilter"] else ""
+        lines.append(f"Kept at most {count(limit, 'field')} by mutual information{skipping}.")
+    if unused:
+        more = f" and {len(unused) - _MOST_UNUSED:,} more" if unused[_MOST_UNUSED:] else ""
+        lines.append(f"Not inputs: {', '.join(unused[:_MOST_UNUSED])}{more}.")
+    if settled := [f for f in saved["schema"] if f["fieldName"] in saved["settledFields"]]:
+        lines.append("Chose these settings, which you can paste into a schema:")
+        lines += [f"  {json.dumps(field, ensure_ascii=False)}" for field in settled]
+    if lines:
+        show("\n".join(lines) + "\n")
+
+
+def _show_validation(validation: dict[str, Any]) -> None:
+    rows, folds = count(validation["rows"], "row"), validation["folds"]
+    if clock := validation["timeField"]:
+        how = f"the latest {rows} by {clock}" + (f", in {folds} periods" if folds > 1 else "")
+    else:
+        how = f"{rows}, in {folds} folds" if folds > 1 else f"{rows} held out at random"
+    if folds == 1:
+        how += f", after fitting on {validation['fittedRows'][0]:,} others"
+    show(f"Validated on {how}.")
+    if fields := validation["groupedBy"]:
+        groups = count(validation["groups"], "group")
+        show(f"Rows that are alike in {' or '.join(fields)} stayed together: {groups}.")
+    if len(scores := [score for score in validation["foldScores"] if score is not None]) > 1:
+        show(f"The first metric ran from {figure(min(scores))} to {figure(max(scores))} by fold.")
+    show()
+    show_metrics(validation)

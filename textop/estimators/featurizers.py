@@ -18,10 +18,12 @@ from textop.estimators.conversion import Convertible
 from textop.features import Block, Matrix, side_by_side
 from textop.features.verification import sample_rows
 from textop.model import Model
-from textop.model.transforms import export_transform, fit_transform
+from textop.model.transforms import export_transform
 from textop.registry import registry_with
 from textop.schema import SchemaLike
 from textop.tables import TableLike, convert, open_table
+from textop.training.features import fit_features
+from textop.training.selection import FieldLimit
 
 
 class _Featurizer(Convertible, TransformerMixin, BaseEstimator):
@@ -58,10 +60,15 @@ class _Featurizer(Convertible, TransformerMixin, BaseEstimator):
 
     def _fit(self, X: Any) -> list[Block]:
         table, registry = self._as_table(X), registry_with(self.plugins)
-        self.transform_, blocks, rows = fit_transform(table, self._schema(X), registry, self.seed)
+        self.transform_, blocks, rows = fit_features(
+            table, self._schema(X), registry, self.seed, **self._selection()
+        )
         self.n_rows_ = len(rows)
         self._sample = sample_rows(rows.select(list(self.transform_.inputs)))
         return blocks
+
+    def _selection(self) -> dict[str, Any]:
+        return {}
 
     def _joined(self, blocks: list[Block]) -> Matrix:
         wants_frame = _get_output_config("transform", self)["dense"] != "default"
@@ -100,10 +107,16 @@ class Featurizer(_Featurizer):
         self,
         schema: SchemaLike | None = None,
         *,
+        goal: str | None = None,
+        max_allowed_fields: int | None = None,
+        redundancy_filter: bool = False,
         seed: int = 0,
         plugins: Iterable[object] | None = None,
     ) -> None:
         self.schema = schema
+        self.goal = goal
+        self.max_allowed_fields = max_allowed_fields
+        self.redundancy_filter = redundancy_filter
         self.seed = seed
         self.plugins = plugins
 
@@ -119,6 +132,10 @@ class Featurizer(_Featurizer):
 
     def _schema(self, X: Any) -> SchemaLike | None:
         return self.schema
+
+    def _selection(self) -> dict[str, Any]:
+        limit = FieldLimit.of(self.max_allowed_fields, self.redundancy_filter)
+        return {"goal": self.goal, "limit": limit}
 
 
 class TextFeaturizer(_Featurizer):

@@ -54,32 +54,38 @@ def schema_for(source: Source, schema: SchemaLike | None, goal: str) -> Schema:
     return fields
 
 
-def without_goal(schema: Schema, goal: str) -> Schema:
+def fields_beside(goal: str, schema: Schema, registry: Registry) -> Schema:
+    """The other fields, none of which may read the goal while it is fitted."""
     goal_field = schema.field(goal)
-    return Schema(field for field in schema if field is not goal_field)
+    others = Schema(field for field in schema if field is not goal_field)
+    if not input_fields(others, registry):
+        raise SchemaError(
+            f"No field but the goal, {goal_field.name}, is an input. Give another the opType "
+            "TEXT, CONTINUOUS, CATEGORICAL, ORDINAL or BOOLEAN; `textop detect` prints a schema."
+        )
+    for name in columns_to_fit(others, registry):
+        if name not in others.names and comparable(name) == comparable(goal_field.name):
+            raise SchemaError(
+                f"{goal_field.name}: a feature is fitted on this field, and would give the goal "
+                "away. Remove that feature from the schema, or choose another goal."
+            )
+    return others
 
 
 def read_columns(
     source: Source, schema: Schema, goal_name: str, registry: Registry
 ) -> tuple[pa.Table, Goal]:
     """All rows of the columns that fitting reads, and apart from them the goal."""
-    goal_field, others = schema.field(goal_name), without_goal(schema, goal_name)
-    goal_type = VALUE_TYPES[goal_task(goal_field, registry)]
-    if not input_fields(others, registry):
-        raise SchemaError(
-            f"No field but the goal, {goal_field.name}, is an input. Give another the opType "
-            "TEXT, CONTINUOUS, CATEGORICAL, ORDINAL or BOOLEAN; `textop detect` prints a schema."
-        )
-    wanted = columns_to_fit(others, registry)
-    # Names that differ in case or spacing can lead to the same column.
-    alike = [name for name in wanted if comparable(name) == comparable(goal_field.name)]
-    if any(same_column(source, name, goal_field.name) for name in alike):
-        raise SchemaError(
-            f"{goal_field.name}: a feature is fitted on this field, and would give the goal away. "
-            "Remove that feature from the schema, or choose another goal."
-        )
-    table = source.read({**wanted, goal_field.name: goal_type})
-    return table.select(list(wanted)), read_goal(goal_field, table[goal_field.name], registry)
+    field = schema.field(goal_name)
+    goal_type = VALUE_TYPES[goal_task(field, registry)]
+    wanted = columns_to_fit(fields_beside(goal_name, schema, registry), registry)
+    for name in wanted:
+        if comparable(name) == comparable(field.name) and same_column(source, name, field.name):
+            raise SchemaError(
+                f'"{name}" is the goal, {field.name}, again. Remove it from the schema.'
+            )
+    table = source.read({**wanted, field.name: goal_type})
+    return table.select(list(wanted)), read_goal(field, table[field.name], registry)
 
 
 def read_dataset(

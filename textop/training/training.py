@@ -12,7 +12,7 @@ from textop.model import Metadata, Model
 from textop.registry import registry_with
 from textop.schema import Schema, SchemaLike
 from textop.tables import TableLike, open_table
-from textop.training.dataset import read_dataset, schema_for, without_goal
+from textop.training.dataset import fields_beside, read_dataset, schema_for
 from textop.training.evaluation import digest
 from textop.training.exporting import export_model
 from textop.training.fitting import Recipe, fit
@@ -51,7 +51,7 @@ def train(
     with progress.task("Reading the table"):
         fields = schema_for(source, schema, goal)
         data, row_count = read_dataset(source, fields, goal, registry)
-    recipe = Recipe(without_goal(fields, goal), learning, registry, seed, limit)
+    recipe = Recipe(fields_beside(goal, fields, registry), learning, registry, seed, limit)
     plan = Plan.of(source, data, recipe, check_groups(group, source, data.goal.name), folds)
     data = plan.data
     leaks = find_leaks(recipe, data)

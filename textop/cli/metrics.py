@@ -1,0 +1,54 @@
+"""How `train` and `evaluate` show a set of metrics."""
+
+from typing import Any
+
+from textop.cli.terminal import show_table
+
+_MOST_CLASSES = 10  # in a confusion matrix; more are listed
+
+
+def show_metrics(summary: dict[str, Any]) -> None:
+    """The metrics beside the baseline's, and for classes where the mistakes fall."""
+    by_class = summary.get("byClass", [])
+    labels = {"rocAuc": "ROC AUC", "logLoss": "log loss", "r2": "R²", "pearson": "Pearson"}
+    labels |= {"rmse": "RMSE", "mae": "MAE", "f1": "F1"}
+    if by_class:
+        of = f"of {_name(by_class[1])}" if len(by_class) == 2 else "(mean of classes)"
+        labels |= {key: f"{labels.get(key, key)} {of}" for key in ("precision", "recall", "f1")}
+    rows = [
+        (labels.get(key, key), figure(value), figure(summary["baseline"][key]))
+        for key, value in summary["metrics"].items()
+    ]
+    show_table(["metric", "model", "constant baseline"], rows)
+    if len(by_class) > _MOST_CLASSES:
+        _show_weakest(by_class, summary["confusionMatrix"])
+    elif by_class:
+        names = [_name(entry) for entry in by_class]
+        matrix = [[name, *row] for name, row in zip(names, summary["confusionMatrix"], strict=True)]
+        show_table(["actual \\ predicted", *names], matrix, title="Confusion matrix")
+
+
+def figure(value: float | None) -> str:
+    """Three decimals, or as many digits for a value that is large or tiny."""
+    if value is None:
+        return "-"
+    if abs(value) >= 1000:
+        return f"{value:,.0f}" if abs(value) < 1e15 else f"{value:.3g}"
+    return f"{value:.3g}" if 0 < value < 0.001 else f"{value:z.3f}"
+
+
+def _show_weakest(by_class: list[dict[str, Any]], confusion: list[list[int]]) -> None:
+    rows = []
+    for at, (entry, predicted) in enumerate(zip(by_class, confusion, strict=True)):
+        if wrong := entry["rows"] - predicted[at]:
+            other = max((k for k in range(len(predicted)) if k != at), key=predicted.__getitem__)
+            taken_for = f"{_name(by_class[other])} ({predicted[other]:,})"
+            rows.append((_name(entry), entry["rows"], wrong, taken_for))
+    if rows:
+        title = f"Most mistakes, of {len(by_class):,} classes (--json has all)"
+        worst = sorted(rows, key=lambda row: -row[2])[:_MOST_CLASSES]
+        show_table(["class", "rows", "wrong", "most often taken for"], worst, title=title)
+
+
+def _name(entry: dict[str, Any]) -> str:
+    return str(entry["class"]).lower() if isinstance(entry["class"], bool) else entry["class"]
