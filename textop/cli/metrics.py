@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from textop.cli.terminal import show_table
+from textop.cli.terminal import as_text, show_table
 
 _MOST_CLASSES = 10  # in a confusion matrix; more are listed
 
@@ -16,7 +16,7 @@ def show_metrics(summary: dict[str, Any]) -> None:
         of = f"of {_name(by_class[1])}" if len(by_class) == 2 else "(mean of classes)"
         labels |= {key: f"{labels.get(key, key)} {of}" for key in ("precision", "recall", "f1")}
     rows = [
-        (labels.get(key, key), figure(value), figure(summary["baseline"][key]))
+        (labels.get(key, key), figure(value, key), figure(summary["baseline"][key], key))
         for key, value in summary["metrics"].items()
     ]
     show_table(["metric", "model", "constant baseline"], rows)
@@ -28,13 +28,11 @@ def show_metrics(summary: dict[str, Any]) -> None:
         show_table(["actual \\ predicted", *names], matrix, title="Confusion matrix")
 
 
-def figure(value: float | None) -> str:
-    """Three decimals, or as many digits for a value that is large or tiny."""
+def figure(value: float | None, metric: str = "") -> str:
+    """Three decimals; or four digits for an error in the goal's units, which may be of any size."""
     if value is None:
         return "-"
-    if abs(value) >= 1000:
-        return f"{value:,.0f}" if abs(value) < 1e15 else f"{value:.3g}"
-    return f"{value:.3g}" if 0 < value < 0.001 else f"{value:z.3f}"
+    return as_text(value) if metric in ("rmse", "mae") else f"{value:z.3f}"
 
 
 def _show_weakest(by_class: list[dict[str, Any]], confusion: list[list[int]]) -> None:

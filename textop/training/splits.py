@@ -13,7 +13,7 @@ from textop.training.dataset import Dataset
 
 MAX_FOLDS = 100
 _PARTS = 5  # a holdout is one of this many
-_FEW_ROWS = 250  # under this, a holdout is too small to tell much, and folds cost little
+_FEW_ROWS, _FOLDS_IF_FEW = 1000, 3  # a fifth of so few rows is too much a matter of luck
 _MOST_LEFT_OUT = 1 / 3
 
 
@@ -26,17 +26,20 @@ class Split(NamedTuple):
 
 def random_splits(data: Dataset, folds: int | None, seed: int) -> list[Split]:
     """A fifth of the rows held out, or each of `folds` parts in turn."""
-    group_count = len(np.unique(data.groups))
-    if folds and folds > group_count:
+    group_sizes = np.unique(data.groups, return_counts=True)[1]
+    if folds is None:
+        # Rows of one group rise and fall together, so they are worth fewer independent ones.
+        independent_rows = len(data) ** 2 / (group_sizes @ group_sizes)
+        folds = _FOLDS_IF_FEW if independent_rows < _FEW_ROWS else 1
+    elif folds > (group_count := len(group_sizes)):
         what = "rows" if group_count == len(data) else "groups of rows that must stay together"
         raise DataError(
             f"{folds} folds need {folds} {what}, and the table has {group_count}. Lower --folds."
         )
-    is_holdout = folds == 1 or (folds is None and len(data) >= _FEW_ROWS)
-    dealt = deal(data.groups, data.goal.values, _PARTS if is_holdout else folds or _PARTS, seed)
+    dealt = deal(data.groups, data.goal.values, _PARTS if folds == 1 else folds, seed)
     sizes = np.bincount(dealt)
     # A large group makes the parts uneven.
-    chosen = [abs(sizes - len(data) / _PARTS).argmin()] if is_holdout else range(len(sizes))
+    chosen = [abs(sizes - len(data) / _PARTS).argmin()] if folds == 1 else range(len(sizes))
     return [Split(np.flatnonzero(dealt != at), np.flatnonzero(dealt == at)) for at in chosen]
 
 
