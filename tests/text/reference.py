@@ -11,6 +11,12 @@ import Stemmer
 
 HAN = "\u3041-\u3096\u30a1-\u30fa\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 ACCENT = "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]"
+# Pieces of text on which the rules are easiest to get wrong.
+AWKWARD = [
+    *"aAbBeEéÉςσΣİıIßẞǅ'’-.,!«(_$+电池かがカ\u3099\u0301\u0323\u0307한кКडि\x00\x01\uf900\u037e\u212b👍",
+    *[" ", " ", " ", "\n", "\t", "\xa0", "\x1f", "\u3000", "\u2028", "\u200b"],
+    *["the", "The", "running", "runs", "run", "x" * 63, "É" * 32],
+]
 
 
 def nfc(word):
@@ -85,7 +91,8 @@ class Reference:
         return [nfc(joiner.join(term)) for term in terms]
 
     def features(self, kind, row):
-        kept, counts = self.kept(row), [self.ngrams(row)[term] for term in self.terms]
+        kept, ngrams = self.kept(row), self.ngrams(row)
+        counts = [ngrams[term] for term in self.terms]
         if kind == "counts":
             return counts
         if kind == "presence":

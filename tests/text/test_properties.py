@@ -9,14 +9,9 @@ from hypothesis import strategies as st
 
 import textop
 from tests.support import dense, fit_text, plain_runtime, terms_of
-from tests.text.reference import Reference
+from tests.text.reference import AWKWARD, Reference
 
 KINDS = ["counts", "presence", "frequency", "tfidf", "chars", "stats"]
-AWKWARD = [
-    *"aAbBeEéÉςσΣİıIßẞǅ'’-.,!«(_$+电池かがカ\u3099\u0301\u0323\u0307한кКडि\x00\x01\uf900\u037e\u212b👍",
-    *[" ", " ", " ", "\n", "\t", "\xa0", "\x1f", "\u3000", "\u2028", "\u200b"],
-    *["the", "The", "running", "runs", "run", "x" * 63, "É" * 32],
-]
 # textop's tables are those of Unicode 14, and the reference uses the running Python's.
 KNOWN = unicodedata if unicodedata.unidata_version == "14.0.0" else unicodedata.ucd_3_2_0
 characters = st.characters(codec="utf-8").filter(
