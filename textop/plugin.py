@@ -1,7 +1,7 @@
 """Every name that a plugin may use. docs/plugins.md builds one."""
 
 from textop import graph
-from textop.errors import DataError, SchemaError, needing_extra, note, suggest
+from textop.errors import DataError, ModelFileError, SchemaError, needing_extra, note, suggest
 from textop.features import (
     Block,
     ChunkedContext,
@@ -13,6 +13,7 @@ from textop.features import (
     OpType,
     Reader,
     Step,
+    dense,
 )
 from textop.features.passes import Pass, Passes
 from textop.graph import SparseVar, Var, op
@@ -24,6 +25,7 @@ from textop.model.feature_files import feature_table
 from textop.progress import task
 from textop.scheduling import Connect, Mapper
 from textop.schema import Field, Options, TextOptions
+from textop.schema.spelling import comparable
 from textop.tables import ValueType
 from textop.text import (
     FeatureKind,
@@ -57,6 +59,7 @@ __all__ = [
     "Mapper",
     "Matrix",
     "MatrixVar",
+    "ModelFileError",
     "OpType",
     "Options",
     "Pass",
@@ -79,6 +82,8 @@ __all__ = [
     "VocabularyKind",
     "Words",
     "WordsVar",
+    "comparable",
+    "dense",
     "feature_table",
     "fit_chunks",
     "graph",
