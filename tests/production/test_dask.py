@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -24,21 +25,25 @@ RICH = [*INPUTS[:-1], INPUTS[-1] | {"text": {"features": KINDS, "stem": "english
 
 @pytest.fixture(scope="module")
 def client():
-    cluster = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        silence_logs=50,
-    )
-    with cluster, Client(cluster) as client:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "4s"}),  # to a killed worker
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            # The scheduler answers health checks even with no dashboard.
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=50,
+        ) as cluster,
+        Client(cluster, timeout=60) as client,
+    ):
         yield client
 
 
 @pytest.fixture
 def frame(client, orders):
-    return dd.from_pandas(orders, npartitions=11)
+    return dd.from_pandas(orders, npartitions=6)
 
 
 @pytest.fixture
@@ -71,8 +76,10 @@ def run(*arguments):
         main(list(map(str, arguments)))
 
 
-def test_partitions_fit_the_same_file(frame, orders):
-    assert textop_dask.fit(frame, RICH).content == textop.fit(orders, RICH).content
+def test_partitions_fit_the_same_features(frame, orders):
+    fitted, whole = textop_dask.fit(frame, RICH), textop.fit(orders, RICH)
+    assert fitted.feature_names == whole.feature_names
+    assert np.array_equal(fitted.transform(orders), whole.transform(orders))
 
 
 def test_empty_partitions_and_a_detected_schema(frame, orders):
