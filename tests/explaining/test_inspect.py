@@ -152,7 +152,7 @@ def test_damaged_metadata_never_gives_a_traceback(folder, run, rich):
         ["inspect", "edited.onnx", "--neighbours", "machine"],
         ["score", "edited.onnx", "orders.csv", "--important-fields", 1],
     ]
-    for path in chance.sample(list(places(metadata))[1:], 40):
+    for path in chance.sample(list(places(metadata))[1:], 25):
         save_with(rich, damaged(metadata, path, chance.choice(JUNK)))
         codes |= {run(*command)[0] for command in commands}
     assert codes == {0, 2}

@@ -75,7 +75,7 @@ def _keep(files: list[Path], folder: Path) -> None:
             target = folder / file.name
             if target.exists() and target.read_bytes() != file.read_bytes():
                 raise TextopError(
-                    f"{target} exists and is not the demo's, so nothing was written. "
+                    f"{target} exists with other contents, so nothing was written. "
                     "Remove it, or choose another folder."
                 )
         folder.mkdir(parents=True, exist_ok=True)

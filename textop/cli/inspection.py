@@ -78,10 +78,11 @@ def _show_blocks(blocks: list[dict[str, Any]], top: int) -> None:
     show_table(["field", "kind", "columns", "names"], rows, title="Features")
     for block in blocks:
         if words := block.get("topWords"):
-            rows = [(n, ", ".join(w[:top])) for n, w in zip(block["names"], words, strict=True)]
-            shown = f"the first {top} of {len(rows):,}" if len(rows) > top else "all"
-            title = f"Top words of {block['field']}, {block['kind']} ({shown} columns)"
-            show_table(["column", "words"], rows[:top], title=title)
+            listed = [(n, ", ".join(w[:top])) for n, w in zip(block["names"], words, strict=True)]
+            title = f"Top words of {block['field']}, {block['kind']}"
+            if len(listed) > top:
+                title += f" (the first {top} of {len(listed):,} columns)"
+            show_table(["column", "words"], listed[:top], title=title)
 
 
 def _show_terms(found: dict[str, Any]) -> None:

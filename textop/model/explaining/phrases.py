@@ -6,7 +6,6 @@ can be answered by one run of the model.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +18,7 @@ _ROUNDS = 3  # each can add a word to a phrase, or join two phrases
 _BRIDGE = 2  # idle words that may stand inside a phrase, as in "out of order"
 _IDLE = 0.2  # of a neighbour's shift
 _SHARED = 0.3  # of a phrase's shift, the least that must need both of its parts
+_KEPT = 0.8  # of a part's shift, the least that a phrase must have to take its place
 
 
 class Join(NamedTuple):
@@ -40,10 +40,12 @@ def search(passage: Passage, words: list[Cut], leaders: int, most_joins: int) ->
     yield from measure(words)
     parts, tried = words, set[Join]()
     for _ in range(_ROUNDS):
-        found = _joins(passage, {part: known[part] for part in parts}, leaders)
-        joins = [join for join in dict.fromkeys(found) if join not in tried]
+        stakes = dict(_joins(passage, {part: known[part] for part in parts}, leaders))
+        joins = [join for join in stakes if join not in tried]
         joins = joins[: most_joins - len(tried)]
         tried.update(joins)
+        yield from measure(join.whole for join in joins)
+        joins = [join for join in joins if abs(known[join.whole]) >= _KEPT * stakes[join]]
         yield from measure(cut for join in joins for cut in join)
         phrases = [join.whole for join in joins if _is_phrase(passage, join, known)]
         if not phrases:
@@ -53,8 +55,11 @@ def search(passage: Passage, words: list[Cut], leaders: int, most_joins: int) ->
     return {part: known[part] for part in parts}
 
 
-def _joins(passage: Passage, shifts: Shifts, leaders: int) -> Iterator[Join]:
-    """Each leader with its usual neighbour on either side, if that pulls the same way."""
+def _joins(passage: Passage, shifts: Shifts, leaders: int) -> Iterator[tuple[Join, float]]:
+    """Each leader with its usual neighbour on either side, if that pulls the same way.
+
+    With each join comes the size of the larger shift, of the two parts in all of their places.
+    """
     owners = {at: (part, span) for part in shifts for span in part for at in range(*span)}
 
     def neighbour(span: Span, step: int, shift: float) -> tuple[Cut, Span] | None:
@@ -69,21 +74,22 @@ def _joins(passage: Passage, shifts: Shifts, leaders: int) -> Iterator[Join]:
 
     for part in sorted(filter(shifts.get, shifts), key=lambda cut: -abs(shifts[cut]))[:leaders]:
         for step in (1, -1):
-            beside = [(span, neighbour(span, step, shifts[part])) for span in part]
-            pairs = [(span, *other) for span, other in beside if other and other[0] is not part]
-            # A cut is as long as its word is frequent, so it is counted by its first place.
-            for usual, _ in Counter(other[0] for _, other, _ in pairs).most_common(1):
-                places = [sorted([own, span]) for own, other, span in pairs if other[0] == usual]
+            # A cut is as long as its word is frequent, so it is known by its first place.
+            beside: dict[Span, list[list[Span]]] = {}
+            for own in part:
+                if (other := neighbour(own, step, shifts[part])) and other[0] is not part:
+                    beside.setdefault(other[0][0], []).append(sorted([own, other[1]]))
+            if beside:
+                usual, places = max(beside.items(), key=lambda item: len(item[1]))
                 left, right = zip(*places, strict=True)
-                yield Join(left, right, tuple((a[0], b[1]) for a, b in places))
+                stake = max(abs(shifts[part]), abs(shifts[owners[usual[0]][0]]))
+                yield Join(left, right, tuple((a[0], b[1]) for a, b in places)), stake
 
 
 def _is_phrase(passage: Passage, join: Join, shifts: Shifts) -> bool:
     """Whether the parts act together: what is lost with either of them is lost only once."""
-    if not shifts[join.whole]:
-        return False
     left, right = (shifts[cut] / shifts[join.whole] for cut in join[:2])
-    if min(left, right) <= 0 or max(left, right) > 3:
+    if min(left, right) <= 0:
         return False
     # Characters of a script without spaces are seldom words, so pulling alike is enough.
     touch = passage.ends[join.left[0][1] - 1] == passage.starts[join.right[0][0]]

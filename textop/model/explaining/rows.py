@@ -18,7 +18,7 @@ from textop.model.descriptions import text_options
 from textop.model.explaining.passages import Cut, Passage, Span, read_passages
 from textop.model.explaining.phrases import Search, Shifts, search
 from textop.model.explaining.rescoring import Rescorer, blank_row, can_explain
-from textop.model.explaining.screening import Screen
+from textop.model.explaining.screening import promising_words
 from textop.model.metadata import checking
 from textop.model.model import Model
 from textop.schema.spelling import spell_category
@@ -32,7 +32,8 @@ MAX_SEARCHED_BYTES = 1_000_000  # of text in a row; past it, each text is left o
 
 _ROWS = 256  # explained together
 _BYTES = 30_000  # rescored for one text, unless that would try fewer than _LEAST_WORDS
-_LEAST_WORDS = 16
+_LEAST_WORDS = 24
+_SCREENING_COST = 16  # in rescorings of the text
 _LEADERS = 8  # words of a text that may grow into phrases
 
 
@@ -87,15 +88,12 @@ def explain_rows(model: Model, rows: pa.Table, top: int | None = None) -> Iterat
             "important fields. Use a model from `train`."
         )
     blank = blank_row(model)
-    screens = {name: Screen(name) for name, kind in model.inputs.items() if kind == "text"}
     with progress.task("Explaining rows", len(rows)) as advance:
         for batch in batches(rows.select(list(model.inputs)), _ROWS):
             rescorer = Rescorer(model, blank, batch)
             by_field = [
-                _of_words(rescorer, screens[name], top)
-                if name in screens
-                else _of_values(rescorer, name)
-                for name in model.inputs
+                _of_words(rescorer, name, top) if kind == "text" else _of_values(rescorer, name)
+                for name, kind in model.inputs.items()
             ]
             for parts in zip(*by_field, strict=True):
                 moved = [effect for part in parts for effect in part if effect.effect]
@@ -111,8 +109,8 @@ def _of_values(rescorer: Rescorer, field: str) -> list[list[Effect]]:
     return [[Effect(field, *pair, [])] for pair in zip(values, effects, strict=True)]
 
 
-def _of_words(rescorer: Rescorer, screen: Screen, top: int | None) -> list[list[Effect]]:
-    model, field = rescorer.model, screen.field
+def _of_words(rescorer: Rescorer, field: str, top: int | None) -> list[list[Effect]]:
+    model = rescorer.model
     # Every text of a row is read again with each word that is left out of one of them.
     texts = [rescorer.rows[name] for name, kind in model.inputs.items() if kind == "text"]
     sizes = sum(pc.binary_length(text).fill_null(0).to_numpy() for text in texts)
@@ -120,12 +118,12 @@ def _of_words(rescorer: Rescorer, screen: Screen, top: int | None) -> list[list[
     with checking("schema"):
         passages = read_passages(searched, text_options(model, field))
     allowed = np.maximum(_BYTES // (sizes + 1), max(_LEAST_WORDS, 2 * (top or 0))).tolist()
-    long = {row: p for row, p in enumerate(passages) if len(p.words) > allowed[row]}
-    ranked = screen.rank(rescorer, long)
-    searches = {
-        row: search(p, (ranked.get(row) or [*p.words.values()])[:most], _LEADERS, most // 2)
-        for row, (p, most) in enumerate(zip(passages, allowed, strict=True))
-    }
+    searches = {}
+    for row, (passage, most) in enumerate(zip(passages, allowed, strict=True)):
+        words = [*passage.words.values()]
+        if len(words) > most + _SCREENING_COST:
+            words = promising_words(rescorer, field, row, passage)[:most]
+        searches[row] = search(passage, words, _LEADERS, most // 2)
     found = _answer(searches, passages, rescorer, field)
     # Where no one word is needed, as when each of several would do, the whole text may be.
     whole = rescorer.shifts(field, range(len(passages)), [""] * len(passages))

@@ -1,69 +1,44 @@
 """Which words of a long text are worth leaving out.
 
-Rescoring a text once for each word costs the square of its length. Scoring each word and each pair
-of neighbours on its own costs little, and rows share the answers.
+Rescoring a text once for each word costs the square of its length. Leaving each word out of only
+the few words around it costs the length, and says nearly as well which ones matter.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from itertools import pairwise
-from math import log
+from collections.abc import Iterator
 
 import numpy as np
 
 from textop.model.explaining.passages import Cut, Passage
 from textop.model.explaining.rescoring import Rescorer
 
-_MOST_PAIRS = 20_000  # of one text, the commonest
-_MOST_REMEMBERED = 100_000
+_WINDOW = 6  # tokens, with one more on each side so that no pair of neighbours is parted
+_MOST_PLACES = 8  # at which a word is tried
 
 
-class Screen:
-    def __init__(self, field: str) -> None:
-        self.field = field
-        self._levels: dict[tuple[int, str], float] = {}
-
-    def rank(self, rescorer: Rescorer, passages: dict[int, Passage]) -> dict[int, list[Cut]]:
-        """The words of each of these rows, the most promising first."""
-        if len(self._levels) > _MOST_REMEMBERED:
-            self._levels.clear()
-        snippets = {row: _snippets(passage) for row, passage in passages.items()}
-        classes = rescorer.classes.tolist()
-        wanted = {(classes[row], text) for row, own in snippets.items() for text in own.values()}
-        new = [key for key in wanted if key not in self._levels]
-        if new:
-            scores = rescorer.alone(self.field, [text for _, text in new])
-            levels = rescorer.levels(scores, np.array([label for label, _ in new]))
-            self._levels.update(zip(new, levels.tolist(), strict=True))
-        return {
-            row: _ranked(passages[row], {k: self._levels[classes[row], t] for k, t in own.items()})
-            for row, own in snippets.items()
-        }
+def promising_words(rescorer: Rescorer, field: str, row: int, passage: Passage) -> list[Cut]:
+    """The words of a row's text, the most promising first."""
+    snippets: dict[str, int] = {}
+    trials = [
+        (word, *(snippets.setdefault(text, len(snippets)) for text in pair))
+        for word, cut in enumerate(passage.words.values())
+        for pair in _with_and_without(passage, cut)
+    ]
+    words, present, absent = np.array(trials).T
+    levels = rescorer.levels(rescorer.alone(field, [*snippets]), rescorer.classes[row])
+    each = abs(np.bincount(words, levels[present] - levels[absent]) / np.bincount(words))
+    cuts = [*passage.words.values()]
+    # A feature may grow with a word's count or ignore it, so the best by either view take turns.
+    views = [each * [len(cut) for cut in cuts], each]
+    turns = np.argsort(-np.array(views), kind="stable").T.ravel()
+    return [cuts[word] for word in dict.fromkeys(turns.tolist())]
 
 
-def _snippets(passage: Passage) -> dict[tuple[int, ...], str]:
-    """No word, each word and each pair of neighbours, as they are written."""
-    places = {pair: at for at, pair in enumerate(pairwise(passage.ids))}
-    if len(places) > _MOST_PAIRS:
-        commonest = Counter(pairwise(passage.ids)).most_common(_MOST_PAIRS)
-        places = {pair: places[pair] for pair, _ in commonest}
-    snippets: dict[tuple[int, ...], str] = {(): ""}
-    snippets |= {(word,): passage.written(*cut[0]) for word, cut in passage.words.items()}
-    return snippets | {pair: passage.written(at, at + 2) for pair, at in places.items()}
-
-
-def _ranked(passage: Passage, levels: dict[tuple[int, ...], float]) -> list[Cut]:
-    empty = levels[()]
-    promise = {word: abs(levels[word,] - empty) for word in passage.words}
-    for pair, level in levels.items():
-        if len(pair) == 2:
-            # Features may add up or be normalised, so a pair counts for what neither explains.
-            first, second = levels[pair[:1]], levels[pair[1:]]
-            expected = first, second, first + second - empty
-            surprise = max(level - max(expected), min(expected) - level)
-            for word in pair:
-                promise[word] = max(promise[word], surprise)
-    words = passage.words
-    order = sorted(words, key=lambda word: -promise[word] * (1 + log(len(words[word]))))
-    return [words[word] for word in order]
+def _with_and_without(passage: Passage, cut: Cut) -> Iterator[tuple[str, str]]:
+    """Windows from all through the text. Words that share one share its score."""
+    text, starts, ends = passage.text, passage.starts, passage.ends
+    for at, _ in cut[:: -(-len(cut) // _MOST_PLACES)]:
+        first = at - at % _WINDOW
+        start, end = starts[max(first - 1, 0)], ends[min(first + _WINDOW, len(ends) - 1)]
+        yield text[start:end], f"{text[start : starts[at]]} {text[ends[at] : end]}"
