@@ -1,10 +1,12 @@
 """The truncated SVD behind LSA, eigenwords, topics and clusters."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from numpy import linalg  # SciPy's has a second pool of threads, which would compete with this one
+from scipy import sparse
 
 from textop.errors import DataError
 from textop.threads import in_threads, row_spans
@@ -72,7 +74,7 @@ def _tall_svd(
             if step and least > shift:
                 shift = (shift + least) / 2
     image = times(basis)
-    squares, rotation = linalg.eigh((image.T @ image).astype(np.float64), driver="evd")
+    squares, rotation = linalg.eigh((image.T @ image).astype(np.float64))
     count = min(components, int((squares > _NOISE**2 * squares[-1]).sum()))
     values, rotation = np.sqrt(squares[::-1][:count]), rotation[:, ::-1][:, :count]
     left = image @ (rotation / values).astype(np.float32)
@@ -84,7 +86,7 @@ def threaded_product(matrix: Any) -> _Product:
     if not sparse.issparse(matrix):
         return lambda dense: matrix @ dense
     matrix = matrix.tocsr()
-    parts = [(rows, matrix[rows]) for rows in row_spans(matrix.indptr, 30_000)]
+    parts = [(rows, _run_of(matrix, rows)) for rows in row_spans(matrix.indptr, 30_000)]
 
     def times(dense: np.ndarray) -> np.ndarray:
         result = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
@@ -95,12 +97,20 @@ def threaded_product(matrix: Any) -> _Product:
     return times
 
 
+def _run_of(matrix: sparse.csr_array, rows: slice) -> sparse.csr_array:
+    """`matrix[rows]`, without SciPy's test of every entry's column."""
+    offsets = matrix.indptr[rows.start : rows.stop + 1]
+    cells = slice(offsets[0], offsets[-1])
+    arrays = matrix.data[cells], matrix.indices[cells], offsets - offsets[0]
+    return sparse.csr_array(arrays, (len(offsets) - 1, matrix.shape[1]))
+
+
 def _orthonormal(columns: np.ndarray) -> tuple[np.ndarray, float]:
     """An orthonormal basis of the columns, and their least singular value or else 0."""
     gram = (columns.T @ columns).astype(np.float64)
-    factor, failed = linalg.lapack.dpotrf(gram)
-    if failed or not (factor.diagonal() > _LEAST_PIVOT * np.sqrt(gram.diagonal())).all():
-        return linalg.qr(columns, mode="economic", check_finite=False)[0], 0.0
-    inverse = linalg.lapack.dtrtri(factor)[0]
-    least = linalg.eigvalsh(gram, subset_by_index=(0, 0))[0]
-    return columns @ inverse.astype(np.float32), float(np.sqrt(max(least, 0)))
+    with suppress(linalg.LinAlgError):
+        factor = linalg.cholesky(gram, upper=True)
+        if (factor.diagonal() > _LEAST_PIVOT * np.sqrt(gram.diagonal())).all():
+            least = np.sqrt(max(linalg.eigvalsh(gram)[0], 0))
+            return columns @ linalg.inv(factor).astype(np.float32), float(least)
+    return linalg.qr(columns)[0], 0.0

@@ -27,8 +27,9 @@ def mined_source(text: TrainingText, most: int, listed: Source | None) -> Source
         return np.bincount(found, minlength=len(candidates))
 
     row_counts = tally(np.unique(names * len(rows) + run_rows) // max(len(rows), 1))
-    is_usual = 2 * tally(names) > tally(candidates.find(text.reader.read(rows))[1])
-    is_wanted = is_usual & (row_counts >= _LEAST_ROWS)
+    # Too many matches show a common word; too few, a piece of a longer name ("Gold coast").
+    as_run, matched = tally(names), tally(candidates.find(text.reader.read(rows))[1])
+    is_wanted = (matched < 2 * as_run) & (as_run < 2 * matched) & (row_counts >= _LEAST_ROWS)
     if listed:
         known = pa.array([member.name for member in listed.members], pa.large_string())
         both = text.reader.read(pa.concat_arrays([runs.names, known])).words()
