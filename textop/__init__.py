@@ -20,6 +20,7 @@ _MODULES = {
     "open_table": "tables",
     "prescribe": "analytics.prescriptions",
     "profiles": "analytics.profiles",
+    "report": "reporting.page",
     "serve": "serving",
     "signals": "analytics.signals",
     "train": "training",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from textop.model import Model as Model
     from textop.model import load as load
     from textop.model.inspection import inspect as inspect
+    from textop.reporting.page import report as report
     from textop.schema import load_schema as load_schema
     from textop.serving import serve as serve
     from textop.tables import open_table as open_table

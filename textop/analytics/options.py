@@ -1,16 +1,9 @@
 """Checks of the settings that several analyses share."""
 
 from collections.abc import Sequence
-from numbers import Integral
 
 from textop.errors import TextopError, suggest
 from textop.schema.spelling import spell_category
-
-
-def check_whole(option: str, value: object, least: int, most: int | None = None) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= (most or int(value)):
-        allowed = f"from {least} to {most:,}" if most else f"of at least {least}"
-        raise TextopError(f"{option} must be a whole number {allowed}, not {value!r}.")
 
 
 def direction(maximize: bool | None, minimize: bool | None, default: int | None = None) -> int:

@@ -11,11 +11,11 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import chdtrc
 
-from textop.analytics.options import check_whole
 from textop.analytics.outcome import Outcome, one_hot
 from textop.analytics.phrases import leaders
 from textop.analytics.study import Study
 from textop.analytics.variables import MISSING, Levels, Numbers, Terms, spell_number
+from textop.errors import check_whole
 from textop.information import BINS, Bins, bin_numbers, entropy, shared_information
 from textop.schema import SchemaLike
 from textop.tables import TableLike
@@ -45,7 +45,7 @@ def signals(
     With `merge`, near-duplicate terms are named in the strongest one's `similar`, not listed.
     """
     if top is not None:
-        check_whole("--top", top, 1)
+        check_whole("top", top, 1)
     study = Study.of(table, goal, schema, goal_class=goal_class, seed=seed, plugins=plugins)
     return find_signals(study, merge=merge).iloc[:top]
 

@@ -12,14 +12,14 @@ import pyarrow as pa
 
 from textop.analytics.outcome import Outcome
 from textop.analytics.variables import Variable, variables_of
-from textop.errors import note
+from textop.errors import check_whole, note
 from textop.features import Block, FitContext, Transform
 from textop.model.transforms import fit_transform
 from textop.registry import Registry, registry_with
-from textop.schema import Schema, SchemaLike
+from textop.schema import SchemaLike
 from textop.schema.spelling import spell
 from textop.tables import Source, TableLike, open_table
-from textop.training.dataset import read_dataset, schema_for
+from textop.training.dataset import fields_beside, read_dataset, schema_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,7 @@ class Features:
     def fit(
         table: TableLike, schema: SchemaLike | None, seed: int, plugins: Iterable[object] | None
     ) -> Features:
+        check_whole("seed", seed, 0, 2**31)
         registry, source = registry_with(plugins), open_table(table)
         transform, blocks, rows = fit_transform(source, schema, registry, seed)
         return Features(source, registry, transform, blocks, rows, np.arange(len(rows)))
@@ -81,13 +82,14 @@ class Study(Features):
         seed: int = 0,
         plugins: Iterable[object] | None = None,
     ) -> Study:
+        check_whole("seed", seed, 0, 2**31)
         registry, source = registry_with(plugins), open_table(table)
         fields = schema_for(source, schema, goal)
         data, row_count = read_dataset(source, fields, goal, registry)
         outcome = Outcome.of(data.goal, goal_class)
         if without := row_count - len(data):
             note(f"{outcome.name}: left out {without:,} of {row_count:,} rows, which have no goal.")
-        inputs = Schema(field for field in fields if field.name != outcome.name)
+        inputs = fields_beside(goal, fields, registry)
         transform, blocks = Transform.fit(inputs, FitContext(data.table, registry, seed))
         return cls(source, registry, transform, blocks, data.table, data.goal.rows, outcome)
 

@@ -31,6 +31,7 @@ for command in (
     analytics.profiles,
     analytics.clusters,
     analytics.prescribe,
+    analytics.report,
     serving.serve,
     about.plugins,
     demo.demo,

@@ -19,6 +19,7 @@ from textop.cli.parameters import (
 )
 from textop.cli.terminal import as_text, file_size, say, show, show_json, show_table
 from textop.cli.terminal import count as counted
+from textop.outputs import check_writable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -146,6 +147,8 @@ def clusters(
     from textop.analytics.clusters import clusters
     from textop.analytics.study import shorten
 
+    if output:
+        check_writable(output)
     model = clusters(
         data, count, schema, goal=goal, goal_class=goal_class, text_weight=text_weight, seed=seed
     )
@@ -216,6 +219,38 @@ def prescribe(
     before, after = (as_text(float(total / max(rows, 1))) for total in totals.values())
     moved = f": the mean score goes from {before} to {after}" if rows else ""
     say(f"Prescribed for {counted(rows, 'row')}{f' in {output}' if output else ''}{moved}.")
+
+
+@reads_table
+def report(
+    data: Data,
+    goal: Goal,
+    output: Annotated[Path, Option("-o", "--output", help="The HTML file to write.")],
+    schema: SchemaFile = None,
+    goal_class: GoalClass = None,
+    clusters: Annotated[
+        int | None, Option(metavar="K", help="How many clusters; by default up to 8.")
+    ] = None,
+    learner: Annotated[str, Option(metavar="NAME", help="As for `train`.")] = "auto",
+    group: Group = None,
+    seed: Seed = 0,
+) -> None:
+    """Write one HTML page: signals, profiles, clusters, a model's quality and example rows."""
+    from textop.reporting.page import report
+
+    check_writable(output)
+    report(
+        data,
+        goal,
+        schema,
+        output=output,
+        goal_class=goal_class,
+        clusters=clusters,
+        learner=learner,
+        group=group,
+        seed=seed,
+    )
+    say(f"Wrote {output} ({file_size(output.stat().st_size)}). Open it in a browser.")
 
 
 def _figures(found: "pd.DataFrame") -> list[str]:

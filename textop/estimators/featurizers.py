@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted
 
@@ -57,6 +57,17 @@ class _Featurizer(Convertible, TransformerMixin, BaseEstimator):
     def save(self, path: str | os.PathLike[str], *, sparse: bool = False) -> None:
         """Write one ONNX file. With `sparse` it gives rows, columns and values, not a matrix."""
         self.to_model(sparse=sparse).save(path)
+
+    def _repr_html_(self) -> str:
+        from textop.reporting.notebook import transform_html
+
+        if not hasattr(self, "transform_"):
+            return str(estimator_html_repr(self))
+        return transform_html(type(self).__name__, self.transform_, self.n_rows_)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """A notebook asks this first, and scikit-learn's would answer with its own diagram."""
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def _fit(self, X: Any) -> list[Block]:
         table, registry = self._as_table(X), registry_with(self.plugins)

@@ -54,6 +54,11 @@ class Model:
         what = "transform" if self.is_transform else f"model of {self.metadata.goal!r}"
         return f"<textop {what}: {len(self.feature_names):,} features from {list(self.inputs)}>"
 
+    def _repr_html_(self) -> str:
+        from textop.reporting.notebook import model_html
+
+        return model_html(self)
+
     @cached_property
     def schema(self) -> Schema:
         with checking("schema"):

@@ -11,10 +11,9 @@ import pandas as pd
 
 from textop.analytics.clusters.centres import Centres
 from textop.analytics.clusters.describing import describe, typical_rows
-from textop.analytics.options import check_whole
 from textop.analytics.outcome import one_hot
 from textop.analytics.study import Features, Study
-from textop.errors import DataError, TextopError
+from textop.errors import DataError, TextopError, check_whole
 from textop.model import Metadata, Model, package
 from textop.schema import SchemaLike
 from textop.tables import TableLike
@@ -55,7 +54,7 @@ def clusters(
 
     A `text_weight` above 1 leans toward the text, and one below 1 toward the other fields.
     """
-    check_whole("--count", count, 2, MAX_CLUSTERS)
+    check_whole("count", count, 2, MAX_CLUSTERS)
     if not (isinstance(text_weight, Real) and 0.01 <= text_weight <= 100):
         raise TextopError(f"--text-weight must be from 0.01 to 100, not {text_weight!r}.")
     if goal is not None:

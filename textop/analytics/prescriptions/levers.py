@@ -97,8 +97,8 @@ def _lever(model: Model, source: Source, field: Field, limit: Any) -> Lever:
         raise TextopError(f"{name}: it is no input of the model, so it can't be a lever. {fix}")
     if value_type == "text":
         raise TextopError(
-            f"{name}: a {field.op_type} field can't be a lever. Text has no range or list of values "
-            f"to search, and rewording a note doesn't change what it describes. {fix}"
+            f"{name}: a {field.op_type} field can't be a lever. Text has no range or list of "
+            f"values to search, and rewording a note doesn't change what it describes. {fix}"
         )
     if value_type == "number":
         return _dial(source, field, limit)

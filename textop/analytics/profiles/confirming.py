@@ -12,8 +12,8 @@ from textop.analytics.profiles.conditions import Conditions
 from textop.analytics.profiles.evidence import Evidence
 from textop.analytics.profiles.search import Candidate
 
-# These limit a bound, which is some ten times the chance itself.
-_FALSE_ALARM = 0.02  # that any of a half's candidates passes when the goal is noise
+# These limit a bound, which is several times the chance itself.
+_FALSE_ALARM = 0.01  # that any of a half's candidates passes when the goal is noise
 _NEEDED = 0.1  # that an idle condition is kept
 
 

@@ -12,18 +12,19 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from textop import progress
-from textop.analytics.options import check_whole, direction
+from textop.analytics.options import direction
 from textop.analytics.outcome import Outcome
 from textop.analytics.profiles.conditions import Conditions
 from textop.analytics.profiles.confirming import Trial
 from textop.analytics.profiles.evidence import Evidence
 from textop.analytics.profiles.search import Candidate, Search
 from textop.analytics.study import Study
-from textop.errors import TextopError
+from textop.errors import TextopError, check_whole
 from textop.schema import SchemaLike
 from textop.schema.spelling import comparable
-from textop.tables import TableLike, ValueType
+from textop.tables import TableLike
 from textop.training.groups import group_rows
+from textop.training.validation import check_groups
 
 MAX_COUNT, MAX_DEPTH = 200, 5
 _LEAST_ROWS = 10
@@ -41,8 +42,8 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_whole("--count", self.count, 1, MAX_COUNT)
-        check_whole("--depth", self.depth, 1, MAX_DEPTH)
+        check_whole("count", self.count, 1, MAX_COUNT)
+        check_whole("depth", self.depth, 1, MAX_DEPTH)
         if not (isinstance(self.min_share, Real) and 0 <= self.min_share < 1):
             raise TextopError(f"--min-share must be from 0 to below 1, not {self.min_share!r}.")
         if self.rank not in ("z", "distance"):
@@ -79,21 +80,19 @@ def profiles(
 
 def related_rows(study: Study, group: str | Sequence[str] | None = None) -> Evidence:
     """Rows that share a `group` field, an identifier, or nearly the same text."""
-    asked = [group] if isinstance(group, str) else list(group or [])
-    headers = set(map(comparable, study.source.columns))
+    source, table = study.source, study.table
+    asked = check_groups(group, source, study.outcome.name)
+    headers = set(map(comparable, source.columns))
     identifiers = [
         field.name
         for field in study.transform.schema
         if study.registry.op_type(field).role == "identifier" and comparable(field.name) in headers
     ]
-    table = study.table
-    wanted: dict[str, ValueType] = {
-        name: "category" for name in (*asked, *identifiers) if name not in table.column_names
-    }
-    if wanted:
-        more = study.source.read(wanted).take(study.rows)
-        for name in wanted:
-            table = table.append_column(name, more[name])
+    for name in (*asked, *identifiers):
+        if name not in table.column_names:
+            table = table.append_column(
+                name, source.read({name: "category"})[name].take(study.rows)
+            )
     with progress.task("Finding repeated rows"):
         groups, _ = group_rows(
             table, study.registry, asked=asked, identifiers=identifiers, texts=study.text_fields

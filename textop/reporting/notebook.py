@@ -1,0 +1,35 @@
+"""What a notebook shows for a model, clusters or a featurizer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textop.model.descriptions import described_blocks, validation_of
+from textop.reporting.rendering import render
+
+if TYPE_CHECKING:
+    from textop.features import Transform
+    from textop.model import Model
+
+
+def model_html(model: Model) -> str:
+    about = model.metadata
+    summary = getattr(model, "summary", None)  # only freshly fitted clusters have typical rows
+    saved = (about.model_extra or {}).get("clusters", [])
+    clusters = saved if summary is None else summary.to_dict("records")
+    what = f"model of {about.goal}" if about.goal else "clusters" if clusters else "transform"
+    return render(
+        "notebook.html",
+        title=f"textop {what}",
+        rows=about.rows,
+        blocks=[(info.field, info.kind, names) for info, names, _ in described_blocks(model)],
+        validation=validation_of(model),
+        clusters=clusters,
+    )
+
+
+def transform_html(title: str, transform: Transform, rows: int) -> str:
+    blocks = [(e.field, e.kind, e.step.names) for e in transform.encodings]
+    return render(
+        "notebook.html", title=title, rows=rows, blocks=blocks, validation=None, clusters=[]
+    )

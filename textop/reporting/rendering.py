@@ -1,0 +1,59 @@
+"""The template engine. Whatever a template is given is written as text, never as markup."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from textop.outputs import printable
+
+METRICS = {
+    "rocAuc": ("ROC AUC", "how well it ranks rows: 0.5 is chance, 1 is perfect"),
+    "accuracy": ("Accuracy", "share of rows that it gets right"),
+    "precision": ("Precision", "of the rows it names, the share that it should have"),
+    "recall": ("Recall", "of the rows it should name, the share that it does"),
+    "r2": ("R²", "share of the variation that it explains"),
+    "rmse": ("RMSE", "typical error, with large ones weighing more"),
+    "mae": ("MAE", "mean size of its errors"),
+}
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def number(value: float | None) -> str:
+    """Three digits, or all those before the point.
+
+    >>> number(1234.5), number(0.012345), number(7)
+    ('1,234', '0.0123', '7')
+    """
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:z.3g}"
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%.
+
+    >>> percent(0.28), percent(0.004), percent(0.9999), percent(1)
+    ('28%', '0.4%', '>99%', '100%')
+    """
+    if 0 < share < 0.0095:
+        return f"{share:.1%}" if share >= 0.0005 else "<0.1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:z.0%}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("textop.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {"number": number, "percent": percent, "whole": "{:,}".format}
+    environment.globals["METRICS"] = METRICS
+    return environment
