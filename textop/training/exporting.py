@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-import pyarrow as pa
 
 from textop.errors import ExportError
 from textop.features.verification import sample_rows, verified_blocks
@@ -12,15 +11,16 @@ from textop.graph.building import Shape
 from textop.model import Metadata, Model, package
 from textop.model.drift import export_drift
 from textop.model.model import PREDICTION, PROBABILITIES
+from textop.training.dataset import Dataset
 from textop.training.fitting import Fit
 from textop.training.metrics import predictions_of
 
-_TOLERANCE = 1e-4  # of a probability, or of the largest prediction
+_TOLERANCE = 1e-4  # of a probability, or of the span of the goal and its predictions
 
 
-def export_model(fitted: Fit, metadata: Metadata, rows: pa.Table) -> Model:
+def export_model(fitted: Fit, metadata: Metadata, data: Dataset) -> Model:
     """Check the features against the kernel, then the learner on the graph's own features."""
-    transform, classes = fitted.transform, metadata.classes
+    transform, classes, rows = fitted.transform, metadata.classes, data.table
 
     def compute(columns: dict[str, Var]) -> dict[str, tuple[Var, Shape]]:
         sources = transform.export_sources(columns)
@@ -41,7 +41,8 @@ def export_model(fitted: Fit, metadata: Metadata, rows: pa.Table) -> Model:
     expected = fitted.predictor.predict(verified_blocks(transform, sample))
     model = package(build_model(transform.input_dtypes, compute), metadata)
     gaps = abs(predictions_of(model, sample) - expected).max(axis=1)
-    if differing := np.count_nonzero(~(gaps <= _TOLERANCE * abs(expected).max())):
+    span = 1 if classes else np.ptp(np.append(data.goal.values, expected))
+    if differing := np.count_nonzero(~(gaps <= _TOLERANCE * span)):
         raise ExportError(
             f"The ONNX graph of the learner differs from the fitted one in {differing:,} of "
             f"{len(sample):,} rows checked, so nothing was saved. This is a fault in that learner: "

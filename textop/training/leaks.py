@@ -35,8 +35,9 @@ def find_leaks(recipe: Recipe, data: Dataset) -> list[dict[str, Any]]:
     for field in input_fields(recipe.fields, recipe.registry):
         column, words = data.table[field.name], []
         explained = _explained(np.asarray(pc.rank(column, tiebreaker="dense")), data)
-        if explained < least and recipe.registry.op_type(field).value_type == "text":
-            explained, words = _by_words(words_of(column, recipe.registry), data)
+        if recipe.registry.op_type(field).value_type == "text":
+            by_words = _by_words(words_of(column, recipe.registry), data)
+            explained, words = by_words if by_words[0] >= least else (explained, words)
         if explained >= least:
             leaks.append({"field": field.name, "explains": min(explained, 1.0), "words": words})
     return leaks

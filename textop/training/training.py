@@ -83,6 +83,6 @@ def train(
         validation=validation.summary,
     )
     with progress.task("Writing and checking the graph"):
-        model = export_model(fitted, metadata, data.table)
+        model = export_model(fitted, metadata, data)
     model.held_out = validation.held_out
     return model

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textop.features import Step
+from textop.features.steps import Selection
 from textop.graph import Var, add_up, concat, tally
 from textop.graph.strings import lengths
 from textop.text.fitting import TrainingText, VocabularyKind
@@ -33,6 +34,10 @@ class RowStats(Step):
         share = add_up(is_unknown, kept.rows, text.height) / kept.lengths.maximum(1).astype(float)
         columns = [tally(text.tokens.rows, text.height), lengths(text.strings), share]
         return concat([column.astype(float).reshape(-1, 1) for column in columns], axis=1)
+
+    def select(self, columns: np.ndarray) -> Step:
+        needs_words = self.names.index("unknown_share") in columns
+        return Selection(self if needs_words else RowStats(self.known_words[:0]), columns)
 
 
 class Stats(VocabularyKind):
