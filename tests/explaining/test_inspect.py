@@ -45,7 +45,7 @@ def test_the_summary_shows_each_part(folder, run, rich):
     found = textop.inspect("rich.onnx")
     lsa = next(block for block in found["blocks"] if block["kind"] == "lsa")
     assert code == 0
-    assert f"{found['validation']['metrics']['rocAuc']:.3f}"[:4] in out
+    assert f"{found['validation']['metrics']['rocAuc']:.3f}" in out
     assert ", ".join(lsa["topWords"][0][:3]) in out
     assert found["strongestTerms"][0]["term"] in out
     assert '"stem": "english"' in out
@@ -83,6 +83,15 @@ def test_a_transform_shows_its_terms(folder, run, orders):
     code, out, _ = run("inspect", "features.onnx")
     assert (code, found["strongestTerms"]) == (0, [])
     assert ", ".join(found["blocks"][0]["names"][:5]) in out
+
+
+def test_clusters_are_described_and_have_no_important_fields(folder, run, orders):
+    textop.clusters(orders, count=3, schema=demo.SCHEMA[:4]).save("clusters.onnx")
+    code, out, _ = run("inspect", "clusters.onnx")
+    assert code == 0
+    assert all(c["terms"][0] in out for c in textop.inspect("clusters.onnx")["clusters"])
+    code, _, err = run("score", "clusters.onnx", "orders.csv", "--important-fields", 1)
+    assert (code, "no important fields" in err) == (2, True)
 
 
 def test_neighbours_are_ranked_by_cosine(folder, run, rich):
@@ -167,6 +176,9 @@ def test_damaged_metadata_never_gives_a_traceback(folder, run, rich):
         (("task",), "number"),
         (("task",), "transform"),
         (("validation", "metrics", "rocAuc"), "high"),
+        (("validation", "baseline"), {}),
+        (("validation", "confusionMatrix", 0), [1]),
+        (("leaks",), [1]),
         (("blocks", 0, "columns"), 10**6),
         (("blocks", 1, "median"), "x"),
         (("blocks", -1, "topWords"), [["one"]]),

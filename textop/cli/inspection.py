@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from textop.cli.metrics import show_metrics
 from textop.cli.parameters import Json, ModelFile
 from textop.cli.terminal import count, file_size, show, show_json, show_schema, show_table
 
@@ -39,7 +40,7 @@ def inspect(
         show_table(headers, rows, title=f'Nearest to "{neighbours}"')
     else:
         show(f"{model}: {_headline(found)}\n")
-        _show_validation(found)
+        _show_findings(found)
         _show_blocks(found["blocks"], top)
         _show_terms(found)
         _show_fields(found["schema"])
@@ -52,9 +53,9 @@ def _headline(found: dict[str, Any]) -> str:
     if found["goal"]:
         what += f' of "{found["goal"]}"'
     if found["task"] == "classes" and found["classes"]:
-        what += f" with {len(found['classes']):,} classes"
+        what += f" with {len(found['classes']):,} {'classes' if found['goal'] else 'clusters'}"
     if learner := found.get("learner"):
-        what += f" (learner: {learner if isinstance(learner, str) else json.dumps(learner)})"
+        what += f" (learner: {learner})"
     features, fields = len(found["featureNames"]), len(found["inputs"])
     return (
         f"{what}, fitted on {count(found['rows'], 'row')}.\n"
@@ -62,12 +63,15 @@ def _headline(found: dict[str, Any]) -> str:
     )
 
 
-def _show_validation(found: dict[str, Any]) -> None:
+def _show_findings(found: dict[str, Any]) -> None:
     if validation := found.get("validation"):
-        baseline = validation.get("baseline", {})
-        rows = [(name, value, baseline.get(name)) for name, value in validation["metrics"].items()]
-        title = f"Validation on {count(validation.get('rows', 0), 'held-out row')}"
-        show_table(["metric", "model", "constant"], rows, title=title)
+        show(f"Validated on {count(validation['rows'], 'held-out row')}:")
+        show_metrics(validation)
+    for leak in found.get("leaks") or []:
+        show(f"Training found that {leak['field']} may give the goal away.\n")
+    if clusters := found.get("clusters"):
+        rows = [(c["cluster"], c["rows"], ", ".join(c["terms"] + c["traits"])) for c in clusters]
+        show_table(["cluster", "rows", "set apart by"], rows, title="Clusters")
 
 
 def _show_blocks(blocks: list[dict[str, Any]], top: int) -> None:

@@ -6,16 +6,17 @@ Anyone may have written a file, so nothing in it is used before its type and siz
 from __future__ import annotations
 
 import base64
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, StrictBool, TypeAdapter, model_validator
 
 from textop.model.metadata import BlockInfo, checking
 from textop.model.model import Model
 from textop.schema import Options, TextOptions
 
 _Number = Annotated[float, Field(strict=True)]
+_Count = Annotated[int, Field(strict=True, ge=0)]
 
 
 class _Part(Options):
@@ -43,10 +44,43 @@ class Description(_Part):
     word_vectors: WordVectors | None = None
 
 
-class Validation(_Part):
-    rows: int = Field(0, strict=True)
+class _ClassRows(_Part):
+    name: str | StrictBool = Field(alias="class")
+    rows: _Count
+
+
+class _Validation(_Part):
+    rows: _Count
     metrics: dict[str, _Number | None]
-    baseline: dict[str, _Number | None] = {}
+    baseline: dict[str, _Number | None]
+    by_class: list[_ClassRows] = []
+    confusion_matrix: list[list[_Count]] = []
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        sizes = {len(self.by_class), *map(len, [self.confusion_matrix, *self.confusion_matrix])}
+        if len(sizes) > 1 or self.metrics.keys() != self.baseline.keys():
+            raise ValueError
+        return self
+
+
+class _Leak(_Part):
+    field: str
+
+
+class _Cluster(_Part):
+    cluster: str
+    rows: _Count
+    terms: list[str]
+    traits: list[str]
+
+
+_FINDINGS: dict[str, Any] = {
+    "learner": str,
+    "validation": _Validation,
+    "leaks": list[_Leak],
+    "clusters": list[_Cluster],
+}
 
 
 class DescribedBlock(NamedTuple):
@@ -70,10 +104,12 @@ def described_blocks(model: Model) -> list[DescribedBlock]:
     return blocks
 
 
-def validation_of(model: Model) -> Validation | None:
-    given = (model.metadata.model_extra or {}).get("validation")
-    with checking("validation"):
-        return None if given is None else Validation.model_validate(given)
+def check_findings(model: Model) -> None:
+    """What `train` and `clusters` record, where the file has it."""
+    for key, shape in _FINDINGS.items():
+        with checking(key):
+            if (given := (model.metadata.model_extra or {}).get(key)) is not None:
+                TypeAdapter(shape).validate_python(given, by_name=False)
 
 
 def text_options(model: Model, field: str) -> TextOptions:

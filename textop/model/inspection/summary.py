@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from textop.errors import TextopError
-from textop.model.descriptions import DescribedBlock, described_blocks, validation_of
+from textop.model.descriptions import DescribedBlock, check_findings, described_blocks
 from textop.model.explaining import can_explain, strongest_terms
 from textop.model.files import load
 from textop.model.inspection.neighbours import nearest_words
@@ -24,7 +24,7 @@ def inspect(
     if not isinstance(top, Integral) or top < 1:
         raise TextopError(f"top: give a whole number of 1 or more, not {top!r}.")
     model = model if isinstance(model, Model) else load(model)
-    validation_of(model)
+    check_findings(model)
     found = model.metadata.model_dump(mode="json", exclude={"blocks"}) | {
         "schema": model.schema.as_given(),
         "bytes": len(model.content),
