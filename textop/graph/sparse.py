@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from textop.graph.arrays import add_up, concat, full, positions, ranges, sort, tally
 from textop.graph.building import stack_each
@@ -109,7 +109,8 @@ class SparseVar:
         kept = moved >= 0
         rows, _, values = self.entries
         entries = Entries(rows[kept], moved[kept], None if values is None else values[kept])
-        return SparseVar(entries, self.height, len(columns))
+        keeps_order = self.is_merged and bool(np.all(np.diff(columns) > 0))
+        return SparseVar(entries, self.height, len(columns), keeps_order)
 
     def to_dense(self) -> Var:
         """As float32, the precision at which learners and users see features."""
@@ -121,6 +122,10 @@ class SparseVar:
 
     def __matmul__(self, weights: ArrayLike) -> Var:
         """The dense product with `width` or `width` × k fitted weights, in double precision."""
+        return self.dot(weights, np.float32)
+
+    def dot(self, weights: ArrayLike, precision: DTypeLike) -> Var:
+        """`self @ weights`. With more than a few columns, each row is summed in `precision`."""
         weights = np.asarray(weights)
         if weights.ndim == 1:
             entries = self.unfiltered or self.entries
@@ -129,7 +134,7 @@ class SparseVar:
         if weights.shape[1] <= _NARROW:
             return concat([(self @ column).reshape(-1, 1) for column in weights.T], axis=1)
         # Row by row, so that memory holds one row's weights and not those of every entry.
-        table, values = _stored(weights), self.values.astype(np.float32)
+        table, values = _stored(weights), self.values.astype(precision)
         starts, lengths = self.row_ranges()
         starts, ends = starts.reshape(-1, 1), (starts + lengths).reshape(-1, 1)
         columns = self.columns
@@ -137,8 +142,8 @@ class SparseVar:
         def one_row(row: Var) -> Var:
             span = slice(starts[row], ends[row])
             # A first entry of zero keeps the product defined for an empty row.
-            padded = concat([np.zeros(1, np.float32), values[span]])
-            return op.MatMul(padded, table[concat([[0], columns[span]])].astype(np.float32))
+            padded = concat([np.zeros(1, precision), values[span]])
+            return op.MatMul(padded, table[concat([[0], columns[span]])].astype(precision))
 
         return stack_each(self.height, one_row).astype(np.float64)
 

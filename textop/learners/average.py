@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import TYPE_CHECKING
@@ -25,25 +25,36 @@ class Average(Learner):
     """The mean of several learners' predictions."""
 
     learners: Sequence[Learner]
+    weights: Sequence[float] | None = None
+    """Equal if left out."""
 
     def fit(self, examples: Examples) -> Predictor:
-        return _Mean([learner.fit(examples) for learner in self.learners], self.learners)
+        return _Mean(self._fit_each(examples), self)
+
+    def _fit_each(self, examples: Examples) -> list[Predictor]:
+        return [learner.fit(examples) for learner in self.learners]
 
 
 @dataclass(frozen=True)
 class _Mean(Predictor):
     members: Sequence[Predictor]
-    learners: Sequence[Learner]
+    average: Average
+
+    @property
+    def shares(self) -> np.ndarray:
+        weights = self.average.weights or [1] * len(self.members)
+        return np.divide(weights, sum(weights))
 
     def predict(self, blocks: Sequence[Block]) -> np.ndarray:
-        return np.mean([member.predict(blocks) for member in self.members], axis=0)
+        return np.tensordot(self.shares, [member.predict(blocks) for member in self.members], 1)
 
     def export(self, blocks: Sequence[MatrixVar]) -> Var:
-        return reduce(add, (member.export(blocks) for member in self.members)) / len(self.members)
+        pairs = zip(self.members, self.shares, strict=True)
+        return reduce(add, (member.export(blocks) * share for member, share in pairs))
 
     def tuned(self) -> Learner:
-        pairs = zip(self.members, self.learners, strict=True)
-        return Average([member.tuned() or learner for member, learner in pairs])
+        pairs = zip(self.members, self.average.learners, strict=True)
+        return replace(self.average, learners=[fit.tuned() or learner for fit, learner in pairs])
 
 
 def learner_named(names: str | Sequence[str], registry: Registry) -> Learner:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import add
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from textop.features import Block, MatrixVar
-from textop.graph import Var
+from textop.features import Block
+from textop.learners.projection import Part, Projection, pick
 from textop.threads import in_threads, row_spans, thread_count
 
 _DENSE_LENGTH = 0.5
@@ -19,49 +19,46 @@ _GRAM_ROWS = 600
 _THREADED_ENTRIES = 200_000
 
 
-@dataclass(frozen=True)
-class Projection:
-    """`sum(block @ weights) + offset`, over the blocks whose positions are the keys."""
-
-    weights: dict[int, np.ndarray]
-    offset: np.ndarray
-
-    def apply(self, blocks: Sequence[Block]) -> np.ndarray:
-        products = (blocks[at].values @ w.astype(np.float64) for at, w in self.weights.items())
-        return reduce(add, products) + self.offset
-
-    def export(self, blocks: Sequence[MatrixVar]) -> Var:
-        return reduce(add, (blocks[at] @ w for at, w in self.weights.items())) + self.offset
-
-    def scaled(self, factor: float) -> Projection:
-        weights = {at: w * w.dtype.type(factor) for at, w in self.weights.items()}
-        return Projection(weights, self.offset * factor)
-
-
 class Design:
     """Some blocks side by side, scaled so that one penalty suits them all.
 
     A sparse block keeps its zeros and gets rows of length 1 on average. A dense one is
-    standardised column by column.
+    standardised column by column. `emphasis` then multiplies the columns of some sparse blocks,
+    and those that it multiplies by 0 are left out.
     """
 
-    def __init__(self, blocks: Sequence[Block], chosen: Sequence[int] | None = None) -> None:
+    def __init__(
+        self,
+        blocks: Sequence[Block],
+        chosen: Sequence[int] | None = None,
+        emphasis: Mapping[int, np.ndarray] | None = None,
+    ) -> None:
         self.blocks = {at: blocks[at] for at in (range(len(blocks)) if chosen is None else chosen)}
-        self.scalings = {at: _scaling(block) for at, block in self.blocks.items()}
-        parts = [_scaled(block, *self.scalings[at]) for at, block in self.blocks.items()]
+        self.scalings = {
+            at: _Scaling.of(block, (emphasis or {}).get(at)) for at, block in self.blocks.items()
+        }
+        parts = [self.scalings[at].apply(block) for at, block in self.blocks.items()]
         self.matrix: sparse.csr_array = sparse.hstack(parts, format="csr")
+
+    def spread(self, by_block: Callable[[Block], float]) -> np.ndarray:
+        """For each column of the matrix, the value of its block."""
+        widths = [len(scaling.scale) for scaling in self.scalings.values()]
+        return np.repeat([by_block(block) for block in self.blocks.values()], widths)
 
     def projection(self, weights: np.ndarray, offset: np.ndarray | float = 0.0) -> Projection:
         """`matrix @ weights + offset`, for any rows' blocks."""
-        by_block, start = {}, 0
+        parts, start = [], 0
         shift = np.zeros(weights.shape[1]) + offset
-        for at, block in self.blocks.items():
-            centre, scale = self.scalings[at]
-            own = weights[start : start + block.width] * scale.reshape(-1, 1)
-            by_block[at] = own.astype(np.float32) if block.is_sparse else own
-            shift -= centre @ own
-            start += block.width
-        return Projection(by_block, shift)
+        for at, (columns, centre, scale) in self.scalings.items():
+            own = weights[start : start + len(scale)] * scale.reshape(-1, 1)
+            start += len(scale)
+            if self.blocks[at].is_sparse:
+                own = own.astype(np.float32, copy=False)
+            else:
+                shift -= centre @ own
+            if len(own):
+                parts.append(Part(at, own, columns))
+        return Projection(parts, shift)
 
     def combine_rows(self, amounts: np.ndarray) -> np.ndarray:
         """`matrix.T @ amounts`."""
@@ -95,20 +92,33 @@ class Design:
         return parts
 
 
-def _scaling(block: Block) -> tuple[np.ndarray, np.ndarray]:
-    """What is taken from each column, and what it is then multiplied by."""
-    values = block.values
-    if isinstance(values, np.ndarray):
-        spread = values.std(axis=0, dtype=np.float64) * np.sqrt(block.width) / _DENSE_LENGTH
-        varies = values.min(axis=0) < values.max(axis=0)
-        return values.mean(axis=0, dtype=np.float64), varies / np.where(varies, spread, 1)
-    squares = np.einsum("i,i->", values.data, values.data, dtype=np.float64)
-    length = np.sqrt(squares / np.count_nonzero(np.diff(values.indptr))) if squares else 1
-    return np.zeros(block.width), np.full(block.width, 1 / length)
+class _Scaling(NamedTuple):
+    """Which columns are kept (None for all), what is taken from each, and its factor."""
 
+    columns: np.ndarray | None
+    centre: np.ndarray
+    scale: np.ndarray
 
-def _scaled(block: Block, centre: np.ndarray, scale: np.ndarray) -> sparse.csr_array:
-    values = block.values
-    if isinstance(values, np.ndarray):
-        return sparse.csr_array(((values - centre) * scale).astype(np.float32))
-    return values if abs(scale[0] - 1) < 1e-6 else values * np.float32(scale[0])
+    @classmethod
+    def of(cls, block: Block, emphasis: np.ndarray | None) -> _Scaling:
+        values = block.values
+        if isinstance(values, np.ndarray):
+            spread = values.std(axis=0, dtype=np.float64) * np.sqrt(block.width) / _DENSE_LENGTH
+            varies = values.min(axis=0) < values.max(axis=0)
+            centre = values.mean(axis=0, dtype=np.float64)
+            return cls(None, centre, varies / np.where(varies, spread, 1))
+        squares = np.einsum("i,i->", values.data, values.data, dtype=np.float64)
+        length = np.sqrt(squares / np.count_nonzero(np.diff(values.indptr))) if squares else 1
+        scale = ((np.ones(block.width) if emphasis is None else emphasis) / length).astype(
+            np.float32
+        )
+        return cls(None if scale.all() else np.flatnonzero(scale), np.zeros(0), scale[scale != 0])
+
+    def apply(self, block: Block) -> sparse.csr_array:
+        values = pick(block.values, self.columns)
+        if isinstance(values, np.ndarray):
+            return sparse.csr_array(((values - self.centre) * self.scale).astype(np.float32))
+        if np.allclose(self.scale, 1, rtol=1e-6):
+            return values
+        scaled = values.data * self.scale.take(values.indices)
+        return sparse.csr_array((scaled, values.indices, values.indptr), values.shape)

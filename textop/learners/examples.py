@@ -35,6 +35,16 @@ class Examples:
             return self.goal.astype(np.float32).reshape(-1, 1)
         return np.eye(self.class_count, dtype=np.float32)[self.goal]
 
+    @property
+    def shares(self) -> np.ndarray:
+        """Each class's share of the rows, a little above 0 for one that they lack."""
+        counts = np.bincount(self.goal, minlength=self.class_count) + 0.5
+        return counts / counts.sum()
+
+    def goal_bins(self, count: int) -> np.ndarray:
+        """A numeric goal as up to `count` classes of about equal size."""
+        return _bins(self.goal, count)
+
     def take(self, rows: np.ndarray) -> Examples:
         """Some of the rows. They may lack a class."""
         blocks = [replace(block, values=block.values[rows]) for block in self.blocks]
@@ -64,7 +74,7 @@ def deal(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndar
     random = np.random.default_rng(seed)
     strata = goal[firsts]
     if strata.dtype.kind == "f":
-        strata = np.searchsorted(np.quantile(strata, np.linspace(0, 1, 9)[1:-1]), strata)
+        strata = _bins(strata, 8)
     # Large groups go first, each to the smallest fold so far; small ones then even the folds out.
     is_large = sizes * count * 10 > len(groups)
     order = np.lexsort([random.random(len(sizes)), strata, -sizes * is_large])
@@ -73,3 +83,10 @@ def deal(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndar
         folds[group] = smallest = filled.index(min(filled))
         filled[smallest] += size
     return random.permutation(len(filled))[folds][members]
+
+
+def _bins(numbers: np.ndarray, count: int) -> np.ndarray:
+    edges = np.quantile(numbers, np.linspace(0, 1, count + 1)[1:-1])
+    # Searching from both sides gives a much repeated number a bin of its own.
+    places = np.searchsorted(edges, numbers) + np.searchsorted(edges, numbers, "right")
+    return np.unique(places, return_inverse=True)[1]

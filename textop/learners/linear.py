@@ -9,11 +9,13 @@ import numpy as np
 
 from textop.features import Block, MatrixVar
 from textop.graph import Var
-from textop.learners.design import Design, Projection
+from textop.learners.design import Design
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
 from textop.learners.logistic import fit_logistic, tune_logistic
 from textop.learners.probabilities import softmax, softmax_var
+from textop.learners.projection import Projection
+from textop.learners.relevance import emphasis
 from textop.learners.ridge import fit_ridge
 
 
@@ -42,7 +44,7 @@ class Linear(Learner):
     strength: float | None = None
 
     def fit(self, examples: Examples) -> Predictor:
-        design = Design(examples.blocks)
+        design = Design(examples.blocks, emphasis=emphasis(examples, examples.class_count))
         if not examples.class_count:
             return WeightedSum(
                 fit_ridge(design, examples.goal, examples.splits()).projection, False

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from textop.learners.design import Design, Projection
+from textop.learners.design import Design
 from textop.learners.examples import Examples
 from textop.learners.probabilities import log_loss, softmax
+from textop.learners.projection import Projection
 
 STRENGTHS = 3.0 ** np.arange(4, -8, -1)
 _MOST_STEPS = 40

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textop.learners.design import Design, Projection
+from textop.learners.design import Design
+from textop.learners.projection import Projection
 
 STRENGTHS = 2.0 ** np.arange(14, -10.5, -0.5)
 _MOST_STEPS = 100

@@ -13,6 +13,7 @@ from textop.features import ChunkedContext, Encoding, FitContext, FittedField, O
 from textop.features.passes import Passes
 from textop.schema import FeatureSpec, Field, TextOptions
 from textop.tables import ValueType
+from textop.text.candidates import candidates
 from textop.text.chunked import ChunkedText
 from textop.text.fitting import FeatureKind, TrainingText, reader_for
 from textop.text.rules import stemmer
@@ -34,6 +35,9 @@ class TextType(OpType):
                 stemmer(options.stem)
             kinds = [_kind(spec, registry) for spec in options.features]
         return {name: wanted for kind in kinds for name, wanted in kind.needs().items()}
+
+    def for_training(self, field: Field, context: FitContext) -> list[Field]:
+        return [field] if field.text else candidates(field, context)
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         with _naming(field):

@@ -1,0 +1,119 @@
+"""A network with one hidden layer, trained on sparse rows.
+
+A step touches only the weights of the columns that its rows hold, so its cost doesn't grow with
+the vocabulary, as that of scikit-learn's network does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from textop.features import Block, MatrixVar
+from textop.graph import Var
+from textop.learners.design import Design
+from textop.learners.examples import Examples
+from textop.learners.interface import Learner, Predictor
+from textop.learners.probabilities import softmax, softmax_var
+from textop.learners.projection import Projection
+from textop.learners.relevance import emphasis, is_wide
+
+_UNITS = 96
+_POWER = 0.25
+_EPOCHS = (2, 3, 5, 8, 13, 21, 34, 55)
+_BATCH_ROWS, _LEAST_BATCHES = 128, 40
+_TERM_RATE, _RATE = 0.05, 0.1
+_TERM_DROPOUT, _UNIT_DROPOUT = 0.5, 0.3
+
+
+@dataclass(frozen=True)
+class Layers(Predictor):
+    hidden: Projection
+    weights: np.ndarray
+    offset: np.ndarray
+
+    def predict(self, blocks: Sequence[Block]) -> np.ndarray:
+        scores = self.hidden.apply(blocks).clip(0) @ self.weights + self.offset
+        return softmax(scores) if len(self.offset) > 1 else scores
+
+    def export(self, blocks: Sequence[MatrixVar]) -> Var:
+        scores = self.hidden.export(blocks).maximum(0) @ self.weights + self.offset
+        return softmax_var(scores, len(self.offset)) if len(self.offset) > 1 else scores
+
+
+@dataclass(frozen=True)
+class Network(Learner):
+    epochs: int
+
+    def fit(self, examples: Examples) -> Predictor:
+        return _Training(examples).until(self.epochs)
+
+
+def networks(examples: Examples) -> Iterator[tuple[Learner, Predictor]]:
+    """A path along one training run."""
+    training = _Training(examples)
+    return ((Network(epochs), training.until(epochs)) for epochs in _EPOCHS)
+
+
+class _Training:
+    """AdaGrad with dropout. The first layer keeps one step size for each column."""
+
+    def __init__(self, examples: Examples) -> None:
+        self.design = Design(examples.blocks, emphasis=emphasis(examples, _UNITS, _POWER))
+        self.targets, self.epochs = examples.targets, 0
+        self.random = np.random.default_rng(examples.seed)
+        # Terms are many and each is weak. Any other column must be able to turn a unit on alone.
+        is_term = self.design.spread(is_wide)
+        self.keeps = np.where(is_term, 1 - _TERM_DROPOUT, 1).astype(np.float32)
+        self.rates = np.where(is_term, _TERM_RATE, _RATE).astype(np.float32)
+        self.first = self._noise(len(is_term), _UNITS)
+        self.first *= np.where(is_term, 0.02, 0.2).astype(np.float32).reshape(-1, 1)
+        self.second = self._noise(_UNITS, self.targets.shape[1]) * _UNITS**-0.5
+        self.first_offset = np.zeros(_UNITS, np.float32)
+        offset = np.log(examples.shares) if examples.class_count else [0]
+        self.second_offset = np.array(offset, np.float32)
+        self.first_squares = np.full(len(is_term), 1e-8, np.float32)
+        self.others = [self.first_offset, self.second, self.second_offset]
+        self.squares = [np.full_like(weights, 1e-8) for weights in self.others]
+
+    def until(self, epochs: int) -> Layers:
+        size = int(np.clip(len(self.targets) // _LEAST_BATCHES, 4, _BATCH_ROWS))
+        for _ in range(self.epochs, epochs):
+            order = self.random.permutation(len(self.targets))
+            rows, targets = self.design.matrix[order], self.targets[order]
+            keeps = self.keeps.take(rows.indices)
+            rows.data *= (self.random.random(rows.nnz, np.float32) < keeps) / keeps
+            rows.eliminate_zeros()
+            for start in range(0, len(order), size):
+                self._step(rows[start : start + size], targets[start : start + size])
+        self.epochs = epochs
+        hidden = self.design.projection(self.first, self.first_offset)
+        return Layers(hidden, self.second.copy(), self.second_offset.copy())
+
+    def _step(self, rows: csr_array, targets: np.ndarray) -> None:
+        columns, places = np.unique(rows.indices, return_inverse=True)
+        rows = csr_array(
+            (rows.data, places.astype(np.int32), rows.indptr), (len(targets), len(columns))
+        )
+        first = self.first.take(columns, axis=0)
+        hidden = rows @ first + self.first_offset
+        is_on = (hidden > 0) & (self.random.random(hidden.shape, np.float32) > _UNIT_DROPOUT)
+        gates = is_on / np.float32(1 - _UNIT_DROPOUT)
+        hidden *= gates
+        scores = hidden @ self.second + self.second_offset
+        misses = (softmax(scores) if scores.shape[1] > 1 else scores) - targets
+        blame = (misses @ self.second.T) * gates
+        slope = rows.T @ blame
+        self.first_squares[columns] += np.einsum("cu,cu->c", slope, slope) / _UNITS
+        slope *= (self.rates[columns] / np.sqrt(self.first_squares[columns])).reshape(-1, 1)
+        self.first[columns] = np.subtract(first, slope, out=first)
+        slopes = [blame.sum(axis=0), hidden.T @ misses, misses.sum(axis=0)]
+        for weights, squares, slope in zip(self.others, self.squares, slopes, strict=True):
+            squares += slope * slope
+            weights -= _RATE * slope / np.sqrt(squares)
+
+    def _noise(self, *shape: int) -> np.ndarray:
+        return self.random.standard_normal(shape, np.float32)

@@ -1,0 +1,59 @@
+"""The learners that users name, as arrangements of the parts in this folder."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from textop.learners.average import Average
+from textop.learners.digest import OnDigest
+from textop.learners.examples import Examples
+from textop.learners.interface import Learner
+from textop.learners.linear import Linear
+from textop.learners.neural import networks
+from textop.learners.search import Search, each
+from textop.learners.svm import margins
+from textop.learners.trees import BoostedTrees, OneTree, RandomTrees
+
+_FEW_CLASSES = 10  # boosting grows a tree for each class
+_BOOSTING = each(map(BoostedTrees, (50, 120, 300, 750)))
+_TELLING_MARGINS = partial(margins, power=0.5)
+
+
+def tree(examples: Examples) -> Learner:
+    least = 2 * max(examples.class_count, 2)
+    sizes = each(OneTree(min(least * 3**step, 2000)) for step in range(6))
+    return OnDigest(Search([sizes]), terms=500, with_views=False)
+
+
+def forest(examples: Examples) -> Learner:
+    return OnDigest(Search([each(map(RandomTrees, (16, 4, 1)))]), terms=50)
+
+
+def boosting(examples: Examples) -> Learner:
+    return OnDigest(Search([_BOOSTING]), terms=50)
+
+
+def neural(examples: Examples) -> Learner:
+    return Search([networks])
+
+
+def svm(examples: Examples) -> Learner:
+    return Search([margins, _TELLING_MARGINS])
+
+
+def auto(examples: Examples) -> Learner:
+    extra_trees = RandomTrees(5, extreme=True)
+    if examples.class_count <= 2:
+        return OnDigest(Search([_BOOSTING, each([extra_trees]), each([Linear()])]), terms=30)
+    paths = [networks, _TELLING_MARGINS]
+    if examples.class_count <= _FEW_CLASSES:
+        paths.append(each([OnDigest(Average([BoostedTrees(100), extra_trees]), terms=30)]))
+    elif _has_numbers(examples):
+        paths.append(each([OnDigest(extra_trees, terms=100, with_views=False)]))
+    return Search(paths)
+
+
+def _has_numbers(examples: Examples) -> bool:
+    """Whether some field gives dense columns alone, which trees use better than the rest do."""
+    with_sparse = {block.encoding.field for block in examples.blocks if block.is_sparse}
+    return any(block.encoding.field not in with_sparse for block in examples.blocks)
