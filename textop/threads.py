@@ -27,6 +27,12 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
         return list(pool.map(work, items))
 
 
+def part_count(size: int, least: int, largest: int) -> int:
+    """As few parts as give each thread the same number, with sizes between these two."""
+    rounds = -(-size // (largest * thread_count()))
+    return max(1, min(size // least, rounds * thread_count()))
+
+
 def row_spans(offsets: np.ndarray, size: int = 100_000) -> list[slice]:
     """Runs of rows with about `size` entries each, given where each row's entries start."""
     starts = np.unique(np.searchsorted(offsets[:-1], np.arange(0, offsets[-1] + 1, size)))

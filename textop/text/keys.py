@@ -16,7 +16,8 @@ class KeyTable:
         self._guarded = np.append(keys, -1)  # an empty slot points here
         self._bits = max(4 * len(keys), 1).bit_length()
         self._slots = np.full(1 << self._bits, len(keys), np.int32)
-        waiting, slots = np.arange(len(keys)), self._hash(keys)
+        # The last key written to a slot keeps it, and the first keys are the most looked for.
+        waiting, slots = np.arange(len(keys))[::-1], self._hash(keys)[::-1]
         while len(waiting):
             free = np.flatnonzero(self._slots.take(slots) == len(keys))
             self._slots[slots.take(free)] = waiting.take(free)

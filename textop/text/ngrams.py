@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from textop.text.words import Words
-from textop.threads import in_threads
+from textop.threads import in_threads, part_count
 
-_PART_SIZE = 60_000  # words: a part's arrays then stay in the processor's cache
+_LEAST_PART, _LARGEST_PART = 30_000, 600_000  # words: worth a thread, and small in memory
 _MOST_PARTS = 48  # each part costs one pass over all the words
 
 
@@ -29,9 +29,7 @@ def find_ngrams(words: Words, max_size: int, least_rows: int = 1) -> list[Candid
     """The n-grams of each size from 1 up that are in at least `least_rows` rows."""
     unknown, following, all_rows = len(words.names), words.following(), words.rows
     word_bits, row_bits = unknown.bit_length(), words.height.bit_length()
-    # Parts hold ranges of first words, so no n-gram is in two and their results need no merging.
-    part_count = min(len(words.ids) // _PART_SIZE + 1, _MOST_PARTS)
-    parts = (np.arange(unknown + 1) * part_count // (unknown + 1)).astype(np.uint8).take(words.ids)
+    parts, count = _parts(words)
 
     def grow(part: int) -> Iterator[Candidates]:
         starts = np.flatnonzero(parts == part)
@@ -60,8 +58,20 @@ def find_ngrams(words: Words, max_size: int, least_rows: int = 1) -> list[Candid
             wanted = np.flatnonzero(is_wanted)
             yield Candidates(*(a.take(wanted, axis=0) for a in (terms, end - first, row_counts)))
 
-    by_size = zip(*in_threads(lambda part: list(grow(part)), range(part_count)), strict=True)
+    by_size = zip(*in_threads(lambda part: list(grow(part)), range(count)), strict=True)
     return [Candidates(*map(np.concatenate, zip(*size, strict=True))) for size in by_size]
+
+
+def _parts(words: Words) -> tuple[np.ndarray, int]:
+    """Each word's part, and how many there are, alike in size.
+
+    A part is a range of first words, so no n-gram is in two and their results need no merging.
+    """
+    count = min(part_count(len(words.ids), _LEAST_PART, _LARGEST_PART), _MOST_PARTS)
+    sample = np.sort(words.ids[:: len(words.ids) // 5000 + 1])
+    bounds = sample.take(np.arange(1, count) * len(sample) // count)
+    by_id = np.searchsorted(bounds, np.arange(len(words.names) + 1), side="right")
+    return by_id.astype(np.uint8).take(words.ids), count
 
 
 def key_type(bits: int) -> type:

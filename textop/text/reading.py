@@ -22,7 +22,7 @@ from textop.text.rules import WordRules, ids_among
 from textop.text.tokenizers import Tokenizer
 from textop.text.unknown import unknown_words
 from textop.text.words import DROPPED, Words, WordsVar
-from textop.threads import in_threads, thread_count
+from textop.threads import in_threads, part_count
 
 if TYPE_CHECKING:
     from textop.text.vocabulary import Vocabulary
@@ -177,7 +177,6 @@ def in_spelling_order(words: pa.Array) -> pa.Array:
 
 def _split_by_size(texts: pa.Array) -> list[pa.Array]:
     data, offsets = buffers(texts)
-    rounds = -(-len(data) // (_LARGEST_CHUNK * thread_count()))
-    count = max(1, min(len(data) // _LEAST_CHUNK, rounds * thread_count()))
+    count = part_count(len(data), _LEAST_CHUNK, _LARGEST_CHUNK)
     inner = np.searchsorted(offsets, np.arange(1, count) * len(data) // count).tolist()
     return [texts[start:end] for start, end in pairwise([0, *inner, len(texts)])]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from textop.text.reading import Text, TextVar
 
 NONE = -1
-_SPAN_SIZE = 40_000  # words: a span's arrays then stay in the processor's cache
+_SPAN_SIZE = 80_000  # words: a span's arrays then stay in the processor's cache
 
 
 class _Level(NamedTuple):

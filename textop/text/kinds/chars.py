@@ -76,7 +76,10 @@ class Chars(FeatureKind):
         letters, candidates, parts = self._count(text)
         limits = Limits(self._limited(text.options), len(text))
         vocabulary, order = choose_terms(CharacterVocabulary, letters, candidates, limits)
-        text.remember(vocabulary, sparse.vstack(in_threads(lambda p: p[:, order], parts), "csr"))
+        columns = np.full(parts[0].shape[1], DROPPED, np.int32)
+        columns[order] = np.arange(len(order))
+        parts = in_threads(lambda part: _renumbered(part, columns, len(order)), parts)
+        text.remember(vocabulary, sparse.vstack(parts, "csr"))
         return self._weights(vocabulary)
 
     def fit_chunks(self, text: ChunkedText) -> Passes[Step]:
@@ -109,6 +112,15 @@ class Chars(FeatureKind):
         by_size = (np.split(counts, starts[1:-1]) for counts in (totals, sum(row_counts)))
         candidates = [Candidates(s.terms, *c) for s, *c in zip(sizes, *by_size, strict=True)]
         return letters.names, candidates, parts
+
+
+def _renumbered(counts: csr_array, columns: np.ndarray, width: int) -> csr_array:
+    """Each column in its new place, or gone. It uses `counts` up, to be faster than indexing."""
+    moved = columns.take(counts.indices)
+    counts.data *= moved != DROPPED
+    counts = csr_array((counts.data, moved, counts.indptr), (counts.shape[0], width))
+    counts.eliminate_zeros()
+    return counts
 
 
 def _spell_out(words: pa.Array, alphabet: pa.Array | None = None) -> Words:

@@ -33,11 +33,11 @@ class TermWeights(TermCounts):
         def weigh(rows: slice) -> None:
             offsets = counts.indptr[rows.start : rows.stop + 1]
             cells = slice(offsets[0], offsets[-1])
-            weights = counts.data[cells].astype(np.float64)
-            if self.sublinear:
-                np.log(weights, out=weights)
-                weights += 1
-            weights *= idf.take(counts.indices[cells])
+            weights, amounts = idf.take(counts.indices[cells]), counts.data[cells]
+            if self.sublinear:  # a table of logarithms, since counts are small and whole
+                logarithms = np.log(np.arange(int(amounts.max(initial=0)) + 1).clip(1))
+                amounts = (1 + logarithms).take(amounts.astype(np.int32))
+            weights *= amounts
             if self.normalize:
                 lengths = np.diff(offsets)
                 squares = np.add.reduceat(weights * weights, offsets[:-1][lengths > 0] - offsets[0])
