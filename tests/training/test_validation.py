@@ -111,6 +111,13 @@ def test_a_chain_of_near_texts_does_not_collapse_into_one_group():
     assert train(planted(300).assign(notes=notes), schema()).metadata.validation["groups"] > 100
 
 
+def test_copies_stay_together_among_texts_that_share_a_long_template():
+    own = texts(100, seed=2, length=15)
+    notes = [f"{texts(1, length=45)[0]} {own[at % 100]} unit{at}" for at in range(300)]
+    groups = train(planted(300).assign(notes=notes), schema()).metadata.validation["groups"]
+    assert 60 <= groups <= 100
+
+
 def test_one_huge_group_is_not_the_holdout():
     table = planted(300).assign(owner=np.where(np.arange(300) < 180, -1, np.arange(300)))
     for seed in range(5):

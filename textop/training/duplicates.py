@@ -15,13 +15,14 @@ from textop.threads import in_threads
 _HASHES = 64
 _SHORT, _LONG = 10, 60  # words
 _NEAR_IF_SHORT, _NEAR_IF_LONG = 0.55, 0.2  # shares of word pairs; long texts share few by chance
+_VERY_NEAR = 0.75
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def similar_rows(
     columns: Mapping[str, pa.ChunkedArray], registry: Registry
-) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """For each field, pairs of rows that link the same words, and pairs that link near ones.
+) -> dict[str, list[np.ndarray]]:
+    """For each field, pairs of rows that link the same words, very near ones, and near ones.
 
     A title counts for nothing beside a long text: two reviews headed "Love it" are not copies.
     """
@@ -36,10 +37,10 @@ def words_of(column: pa.ChunkedArray, registry: Registry) -> Words:
     return reader_for(TextOptions(stop_words="none"), registry).read(column).words()
 
 
-def _similar(words: Words, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _similar(words: Words, counts: np.ndarray) -> list[np.ndarray]:
     rows = np.flatnonzero(words.lengths)
     if not len(rows):
-        return np.zeros((0, 2), int), np.zeros((0, 2), int)
+        return []
     shingles, starts = _word_pairs(words), words.offsets[rows]
     same = _neighbours(np.add.reduceat(shingles, starts))
     signatures = _min_hashes(shingles, starts)
@@ -51,8 +52,8 @@ def _similar(words: Words, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     shares = (brief[pairs[:, 0]] == brief[pairs[:, 1]]).mean(axis=1)
     shorter = words.lengths[rows][pairs].min(axis=1)
     is_near = shares >= np.interp(shorter, [_SHORT, _LONG], [_NEAR_IF_SHORT, _NEAR_IF_LONG])
-    same, near = rows[same], rows[pairs[is_near]]
-    return same[counts[same].all(axis=1)], near[counts[near].all(axis=1)]
+    tiers = rows[same], rows[pairs[shares >= _VERY_NEAR]], rows[pairs[is_near]]
+    return [linked[counts[linked].all(axis=1)] for linked in tiers]
 
 
 def _word_pairs(words: Words) -> np.ndarray:
