@@ -40,7 +40,7 @@ def randomized_svd(
         return left, values, right
     # Fourth powers of the entries must stay within float32.
     scale = 1.0 if 1e-3 < largest < 1e3 else largest
-    matrix = matrix if scale == 1 else matrix / np.float32(scale)
+    matrix = matrix if scale == 1 else (matrix / scale).astype(np.float32)
     if rows >= columns:
         left, values, right = _tall_svd(matrix, components, seed, iterations)
     else:
@@ -82,14 +82,14 @@ def _tall_svd(
 
 
 def threaded_product(matrix: Any) -> _Product:
-    """The function `matrix @ dense`, in float32. SciPy's own sparse product uses one core."""
+    """The function `matrix @ dense`. SciPy's own sparse product uses one core."""
     if not sparse.issparse(matrix):
         return lambda dense: matrix @ dense
     matrix = matrix.tocsr()
     parts = [(rows, _run_of(matrix, rows)) for rows in row_spans(matrix.indptr, 30_000)]
 
     def times(dense: np.ndarray) -> np.ndarray:
-        result = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
+        result = np.empty((matrix.shape[0], dense.shape[1]), np.result_type(matrix.dtype, dense))
         dense = np.ascontiguousarray(dense)
         in_threads(lambda part: np.copyto(result[part[0]], part[1] @ dense), parts)
         return result

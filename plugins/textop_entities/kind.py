@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from textop.plugin import DataError, FeatureKind, Step, TrainingText, note, suggest
-from textop_entities.lists import listed_source
+from textop_entities.lists import SHAPE, listed_source
 from textop_entities.mining import mined_source
 from textop_entities.patterns import BUILT_IN, PatternFinder
 from textop_entities.sources import EntityCounts, Member, Source
@@ -24,7 +24,7 @@ class Entities(FeatureKind):
     max_mined: int = Field(200, ge=1, le=100_000)
     """How many mined names to keep."""
     patterns: list[str] | dict[str, str | None] = []
-    """Built-in patterns by name; or an RE2 pattern for each class, null for a built-in one."""
+    """Built-in patterns by name, or true for all; or each class's RE2 pattern (null: built in)."""
     per_name: bool = True
     """Give each name a column, besides that of its class."""
 
@@ -33,6 +33,14 @@ class Entities(FeatureKind):
     def _everything_by_default(cls, given: Any) -> Any:
         if isinstance(given, dict) and not given.keys() & {"names", "patterns"}:
             return {"mine": True, "patterns": not given.get("mine"), **given}
+        return given
+
+    @field_validator("names", mode="before")
+    @classmethod
+    def _is_by_class(cls, given: Any) -> Any:
+        lists = given.values() if isinstance(given, dict) else [None]
+        if not isinstance(given, str | None) and any(isinstance(v, str | None) for v in lists):
+            raise ValueError(f"give a file's path, or {SHAPE}.")
         return given
 
     @field_validator("patterns", mode="before")

@@ -12,6 +12,7 @@ from textop.plugin import SchemaError, Text
 from textop_entities.names import MOST_WORDS, NONE, NameFinder
 from textop_entities.sources import Member, Source
 
+SHAPE = 'a list of names for each class, as in {"part": ["main valve"]}'
 _MOST_NAMES = 1_000_000
 
 
@@ -55,7 +56,7 @@ def _read(path: Path) -> dict[str, list[str]]:
         parsed = json.loads(content) if suffix == ".json" else yaml.load(content, yaml.BaseLoader)
         return TypeAdapter(dict[str, list[str]]).validate_python(parsed)
     except ValidationError:
-        problem = 'it should hold a list of names for each class, as in {"part": ["main valve"]}'
+        problem = f"it should hold {SHAPE}"
     except UnicodeError:
         problem = "it is not in UTF-8"
     except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:

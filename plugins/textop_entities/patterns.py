@@ -40,7 +40,7 @@ BUILT_IN = {
     ),
     "quantity": rf"\b{_NUMBER}(?:{_GAP}(?:%|°[CF]?|[mc]?m[²³])|(?:{_GAP}|-)(?i:{_UNIT})\b|[AW]\b)",
     "partNumber": (
-        r"\b(?:[A-Z]+-?\d\d|[A-Z]+\d[A-Z-]+\d|\d+[A-Z]+-?\d\d|\d+-[A-Z]+\d)[A-Z\d]*(?:-[A-Z\d]+)*\b"
+        r"\b(?:[A-Z]+-?\d\d|[A-Z]+\d[A-Z-]+\d|\d+[A-Z]+\d*-?\d\d|\d+-[A-Z]+\d)[A-Z\d]*(?:-[A-Z\d]+)*\b"
     ),
 }
 """Where two of them match the very same text, the earlier one wins."""

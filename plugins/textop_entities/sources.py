@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ class _Counter(NamedTuple):
     """The finder's things × the columns to which each adds 1."""
 
     def transform(self, text: Text) -> csr_array:
-        return _ones(*self.finder.find(text), (len(text), len(self.finder))) @ self.targets
+        return _ones(self.finder.find(text), (len(text), len(self.finder))) @ self.targets
 
     def export(self, text: TextVar) -> tuple[Var, Var]:
         rows, things = self.finder.export(text)
@@ -69,7 +70,7 @@ class EntityCounts(Step):
                 if totals[member.thing] and len(top_names[member.group]) < _TOP_NAMES:
                     top_names[member.group].append(member.name)
         counters = [
-            _Counter(finder, _ones(*np.transpose(cells), (len(finder), len(columns))))
+            _Counter(finder, _ones(np.transpose(cells), (len(finder), len(columns))))
             for (finder, _), cells in zip(sources, all_cells, strict=True)
         ]
         return cls(counters, list(columns), top_names)
@@ -97,6 +98,6 @@ class EntityCounts(Step):
         return {"topWords": [self.top_names.get(label, []) for label in self.labels]}
 
 
-def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    cells = rows.astype(np.int32), columns.astype(np.int32)
-    return csr_array((np.ones(len(rows), np.float32), cells), shape)
+def _ones(cells: Iterable[np.ndarray], shape: tuple[int, int]) -> csr_array:
+    rows, columns = (places.astype(np.int32) for places in cells)
+    return csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 from scipy.sparse import csr_array
 
@@ -31,7 +32,7 @@ class TypeCounts:
         columns[self.vocabulary.terms[single, 0]] = single
         return columns
 
-    def transform(self, text: Text) -> csr_array:
+    def transform(self, text: Text, dtype: DTypeLike = np.float32) -> csr_array:
         counts, kept = text.counts(self.vocabulary), text.kept(self.vocabulary.words)
         extra = []
         if self.has_unknown:
@@ -41,14 +42,14 @@ class TypeCounts:
             extra.append(np.sign(kept.lengths))
         if extra:
             counts = sparse.hstack([counts, csr_array(np.column_stack(extra), dtype="f")], "csr")
-        values, sizes = counts.data, np.diff(counts.indptr)
+        values, sizes = counts.data.astype(dtype, copy=False), np.diff(counts.indptr)
         if self.weights is not None:
             values = values * self.weights.take(counts.indices)
         if self.divisor == "norm":
             squares = np.add.reduceat(np.square(values, dtype=float), counts.indptr[:-1][sizes > 0])
-            values = values / np.repeat(np.sqrt(squares).astype(np.float32), sizes[sizes > 0])
+            values = values / np.repeat(np.sqrt(squares).astype(dtype), sizes[sizes > 0])
         elif self.divisor:
-            lengths = (kept.lengths + self.has_end).astype(np.float32)
+            lengths = (kept.lengths + self.has_end).astype(dtype)
             values = values / np.repeat(
                 lengths if self.divisor == "length" else lengths**0.5, sizes
             )

@@ -59,7 +59,7 @@ class Lighthouse(LsaOptions):
                 f"lighthouse: {source} gives a number in {len(known)} of the {len(text):,} rows, "
                 f"and at least {_LEAST_KNOWN} are needed. Check it, or remove this feature."
             )
-        counts, left, values, right = self.space("lighthouse", text)
+        counts, (left, values, right) = self.space("lighthouse", text)
         slopes, intercept = _ridge(left[known].astype(float) * values, numbers[known])
         # The projection and the regression are both linear, so one weight for each type is left.
         weights = (right @ slopes)[:, None]
@@ -81,8 +81,8 @@ def _stated_numbers(texts: pa.Array, pattern: str) -> np.ndarray:
     is_number = pc.match_substring_regex(plain, r"^[+-]?(\d{1,18}\.?\d*|\.\d+)$")
     if len(others := stated.filter(pc.invert(is_number))):
         note(
-            f"lighthouse: the pattern's first group is no number in {len(others):,} rows, as in "
-            f"{others[0].as_py()!r:.40}. Those rows count as not stating one."
+            f"lighthouse: the pattern's first group is no number in {len(others):,} of the rows, "
+            f"as in {others[0].as_py()!r:.40}. Those rows count as not stating one."
         )
     return pc.if_else(is_number, plain, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
 

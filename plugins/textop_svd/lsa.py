@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textop.plugin import FeatureKind, Step, TrainingText, randomized_svd, threaded_product
-from textop_svd.components import Components, decompose
+from textop_svd.components import Components, Factors, decompose
 from textop_svd.counting import TypeCounts
 from textop_svd.projection import Projection, word_vectors
 
@@ -22,7 +22,7 @@ class LsaOptions(FeatureKind):
     pool_rare: bool = False
     """Count the words that are no term as one more type."""
 
-    def space(self, kind: str, text: TrainingText) -> tuple[TypeCounts, *tuple[np.ndarray, ...]]:
+    def space(self, kind: str, text: TrainingText) -> tuple[TypeCounts, Factors]:
         """The fitted weighting, and U, the singular values and V of the weighted rows."""
         counts = self._weighted(TypeCounts(text.vocabulary, self.pool_rare), text)
         matrix = counts.transform(text)
@@ -31,7 +31,7 @@ class LsaOptions(FeatureKind):
             right = randomized_svd(matrix[~is_held], most, seed=text.context.seed)[2].T
             return _errors_from_other_terms(matrix[is_held], right)
 
-        return counts, *decompose(kind, matrix, self.components, text, errors)
+        return counts, decompose(kind, matrix, self.components, text, errors)
 
     def _weighted(self, counts: TypeCounts, text: TrainingText) -> TypeCounts:
         if self.weighting == "none":
@@ -40,15 +40,16 @@ class LsaOptions(FeatureKind):
         amounts = plain.data if self.weighting == "sqrt" else None
         totals = np.maximum(np.bincount(plain.indices, amounts, len(counts)), 1)
         if self.weighting == "sqrt":
-            return replace(counts, weights=np.float32(totals**-0.5), divisor="root of length")
-        return replace(counts, weights=np.float32(1 + np.log(len(text) / totals)), divisor="norm")
+            return replace(counts, weights=(totals**-0.5).astype("f"), divisor="root of length")
+        idf = 1 + np.log(len(text) / totals)
+        return replace(counts, weights=idf.astype("f"), divisor="norm")
 
 
 class Lsa(LsaOptions):
     """Each row's place among the main directions in which the rows' terms vary."""
 
     def fit(self, text: TrainingText) -> Step:
-        counts, _, values, right = self.space("lsa", text)
+        counts, (_, values, right) = self.space("lsa", text)
         return Projection(
             counts,
             np.ascontiguousarray(right / values),

@@ -17,6 +17,7 @@ _MOST_WORDS, _MOST_DIMENSIONS = 2000, 64
 class Projection(Step):
     counts: TypeCounts
     loadings: np.ndarray
+    """Their precision is that of the kernel. A lighthouse's terms can be large and cancel."""
     labels: list[str]
     top_words: list[list[str]]
     word_vectors: dict[str, Any] | None = None
@@ -27,7 +28,7 @@ class Projection(Step):
         return self.labels
 
     def transform(self, text: Text) -> np.ndarray:
-        columns = threaded_product(self.counts.transform(text))(self.loadings)
+        columns = threaded_product(self.counts.transform(text, self.loadings.dtype))(self.loadings)
         return columns + self.intercept if self.intercept else columns
 
     def export(self, text: TextVar) -> Var:

@@ -8,6 +8,8 @@ from pydantic import Field
 from textop.plugin import DataError, FeatureKind, Step, TfIdf, TrainingText, note, task
 from textop_topics.mixtures import LdaMixture, NmfMixture
 
+_MOST_VALUES = 200_000_000
+
 
 class Topics(FeatureKind):
     """Each row's share of each topic. A topic is named by its top words."""
@@ -24,6 +26,11 @@ class Topics(FeatureKind):
         weighting = TfIdf(sublinear=True, normalize=True).fit(text)
         if not text.counts(vocabulary).nnz:
             raise DataError("topics: no row holds a term of the vocabulary. List terms that occur.")
+        if self.components * (len(text) + len(vocabulary)) > _MOST_VALUES:
+            raise DataError(
+                f"topics: components × (rows + terms) may be at most {_MOST_VALUES:,}. "
+                "Lower components or maxVocabSize, or fit on fewer rows."
+            )
         with task("Finding topics"):
             topics = nmf_topics(weighting.transform(text), self.components, seed)
             if self.method == "lda":

@@ -25,7 +25,9 @@ def nmf_topics(weights: csr_array, count: int, seed: int) -> np.ndarray:
     scales = np.where(sizes[0] >= sizes[1], 1, -1).astype(np.float32) * np.sqrt(values)
     start = {"W": left * scales, "H": right * scales[:, None]}
     model = NMF(len(values), init="custom", tol=1e-3, max_iter=100, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    # The topics need not have settled, and a perfect fit's error may round to below zero.
+    unsettled = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with unsettled, np.errstate(invalid="ignore"):
         shares = model.fit_transform(
             weights, **{key: np.ascontiguousarray(part.clip(0)) for key, part in start.items()}
         )
