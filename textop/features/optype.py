@@ -27,6 +27,8 @@ class FitContext:
     table: pa.Table
     registry: Registry
     seed: int = 0
+    max_allowed_fields: int | None = None
+    """How many fields and terms will be kept, if not all."""
 
     def column(self, name: str, value_type: ValueType) -> pa.ChunkedArray:
         """A field that `needs` asked for, in the training rows."""

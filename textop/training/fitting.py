@@ -29,7 +29,9 @@ class Recipe:
     limit: FieldLimit | None = None
 
     def context(self, data: Dataset) -> FitContext:
-        return FitContext(data.table, self.registry, self.seed)
+        return FitContext(
+            data.table, self.registry, self.seed, self.limit.count if self.limit else None
+        )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from textop.training.dataset import Dataset
 
 MAX_FOLDS = 100
 _PARTS = 5  # a holdout is one of this many
-_FEW_ROWS, _FOLDS_IF_FEW = 1000, 3  # a fifth of so few rows is too much a matter of luck
+_FEW_ROWS = 1000  # a fifth of so few rows is too much a matter of luck
 _MOST_LEFT_OUT = 1 / 3
 
 
@@ -28,9 +28,7 @@ def random_splits(data: Dataset, folds: int | None, seed: int) -> list[Split]:
     """A fifth of the rows held out, or each of `folds` parts in turn."""
     group_sizes = np.unique(data.groups, return_counts=True)[1]
     if folds is None:
-        # Rows of one group rise and fall together, so they are worth fewer independent ones.
-        independent_rows = len(data) ** 2 / (group_sizes @ group_sizes)
-        folds = _FOLDS_IF_FEW if independent_rows < _FEW_ROWS else 1
+        folds = _default_folds(group_sizes)
     elif folds > (group_count := len(group_sizes)):
         what = "rows" if group_count == len(data) else "groups of rows that must stay together"
         raise DataError(
@@ -41,6 +39,16 @@ def random_splits(data: Dataset, folds: int | None, seed: int) -> list[Split]:
     # A large group makes the parts uneven.
     chosen = [abs(sizes - len(data) / _PARTS).argmin()] if folds == 1 else range(len(sizes))
     return [Split(np.flatnonzero(dealt != at), np.flatnonzero(dealt == at)) for at in chosen]
+
+
+def _default_folds(group_sizes: np.ndarray) -> int:
+    rows = group_sizes.sum()
+    if rows < _FEW_ROWS:
+        return 3
+    # Rows of one group err together, so a holdout would turn on which large groups it drew.
+    # Two halves measure every row, for about the cost of a holdout.
+    independent_rows = rows**2 / (group_sizes @ group_sizes)
+    return 2 if independent_rows < _FEW_ROWS else 1
 
 
 def latest_splits(times: np.ndarray, groups: np.ndarray, folds: int | None) -> list[Split]:
