@@ -1,5 +1,7 @@
 """Terms that say the same thing, so that one phrase doesn't fill a list."""
 
+import string
+
 import numpy as np
 from scipy.sparse import csc_array
 
@@ -23,3 +25,8 @@ def leaders(present: csc_array, alike: np.ndarray) -> np.ndarray:
             found[follows[term] & (found < 0)] = term
             found[term] = term
     return found
+
+
+def is_only_marks(term: str) -> bool:
+    """A term such as "~" may tell something, but names nothing."""
+    return not term.strip(string.punctuation + " ")

@@ -17,7 +17,7 @@ from textop.features import Block, FitContext, Transform
 from textop.model.transforms import fit_transform
 from textop.registry import Registry, registry_with
 from textop.schema import SchemaLike
-from textop.schema.spelling import spell
+from textop.schema.spelling import comparable, spell
 from textop.tables import Source, TableLike, open_table
 from textop.training.dataset import fields_beside, read_dataset, schema_for
 
@@ -59,6 +59,21 @@ class Features:
     @cached_property
     def variables(self) -> list[Variable]:
         return variables_of(self.transform, self.blocks, self.table)
+
+    @property
+    def identifiers(self) -> list[str]:
+        """The fields that name a row, of those that the table has."""
+        headers = set(map(comparable, self.source.columns))
+        return [
+            field.name
+            for field in self.transform.schema
+            if self.registry.op_type(field).role == "identifier"
+            and comparable(field.name) in headers
+        ]
+
+    def labels(self, name: str) -> pa.ChunkedArray:
+        """A further column of the source, in these rows."""
+        return self.source.read({name: "category"})[name].take(self.rows)
 
     @property
     def text_fields(self) -> list[str]:

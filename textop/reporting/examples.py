@@ -13,22 +13,23 @@ from textop.model import Model
 from textop.model.explaining import Effect, explain_rows
 from textop.schema.spelling import spell
 
-_EACH, _EFFECTS = 3, 8
+_EACH, _EFFECTS = 3, 6
 _LONGEST = 600  # characters shown of a text
-_FAINTEST = 0.1  # of the row's largest effect
+_FAINTEST = 0.2
 
 
 class Piece(NamedTuple):
     text: str
     effect: float
     strength: float
-    """From 0, unmarked, to 1 for the row's largest effect."""
+    """From 0, unmarked, to 1 for the row's strongest word."""
 
 
 def example_rows(study: Study, model: Model, target: int | None) -> dict[str, list[dict[str, Any]]]:
     """Under each heading, rows chosen by the predictions that validation made for them."""
     goal, predicted = model.held_out.goal, model.held_out.predicted
     places, seen = np.searchsorted(study.rows, goal.rows), set[str]()
+    names = next(map(study.labels, study.identifiers), None)
 
     def distinct(order: np.ndarray) -> list[int]:
         chosen = []
@@ -40,9 +41,9 @@ def example_rows(study: Study, model: Model, target: int | None) -> dict[str, li
 
     def shown(at: int) -> dict[str, Any]:
         row = study.table.select(list(model.inputs)).slice(places[at], 1)
-        effects, cells = next(explain_rows(model, row, _EFFECTS)), row.to_pylist()[0]
-        largest = max((abs(effect.effect) for effect in effects), default=1)
-        effects = [effect for effect in effects if abs(effect.effect) >= _FAINTEST * largest]
+        effects, cells = next(explain_rows(model, row)), row.to_pylist()[0]
+        # Words are weighed against words, since one number may outweigh them all.
+        words, values = _clear([e for e in effects if e.spans]), _clear(effects)
         texts = {name: cells[name] for name in study.text_fields if cells.get(name)}
         # An effect is on true, or else on the class that the final model predicts.
         if goal.task == "classes":
@@ -51,21 +52,30 @@ def example_rows(study: Study, model: Model, target: int | None) -> dict[str, li
             about = "true" if goal.classes else None
         column = predicted[at].argmax() if target is None else target
         return {
-            "row": int(goal.rows[at]) + 1,
+            "name": (names and names[places[at]].as_py()) or f"Row {goal.rows[at] + 1:,}",
             "actual": spell(goal.classes[goal.values[at]]) if goal.classes else goal.values[at],
             "class": goal.classes and spell(goal.classes[column]),
             "predicted": float(predicted[at, column]),
             "about": about,
             "texts": {
-                name: pieces(text, [e for e in effects if e.field == name], largest)
+                name: pieces(
+                    text,
+                    [e for e in words if e.field == name],
+                    abs(words[0].effect) if words else 1,
+                )
                 for name, text in texts.items()
             },
-            "values": [effect for effect in effects if not effect.spans],
+            "values": [effect for effect in values if not effect.spans],
         }
 
     orders = _orders(goal.values, predicted, target, is_number=goal.classes is None)
     groups = {heading: distinct(order) for heading, order in orders.items()}
     return {heading: [shown(at) for at in rows] for heading, rows in groups.items() if rows}
+
+
+def _clear(effects: list[Effect]) -> list[Effect]:
+    """Of effects that come largest first, the few that are not faint beside the first."""
+    return [e for e in effects[:_EFFECTS] if abs(e.effect) >= _FAINTEST * abs(effects[0].effect)]
 
 
 def _orders(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from textop.model.descriptions import described_blocks, validation_of
+from textop.model.descriptions import check_findings, described_blocks
 from textop.reporting.rendering import render
 
 if TYPE_CHECKING:
@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 
 
 def model_html(model: Model) -> str:
-    about = model.metadata
+    check_findings(model)
+    about, findings = model.metadata, model.metadata.model_extra or {}
     summary = getattr(model, "summary", None)  # only freshly fitted clusters have typical rows
-    saved = (about.model_extra or {}).get("clusters", [])
+    saved = findings.get("clusters") or []
     clusters = saved if summary is None else summary.to_dict("records")
     what = f"model of {about.goal}" if about.goal else "clusters" if clusters else "transform"
     return render(
@@ -23,7 +24,7 @@ def model_html(model: Model) -> str:
         title=f"textop {what}",
         rows=about.rows,
         blocks=[(info.field, info.kind, names) for info, names, _ in described_blocks(model)],
-        validation=validation_of(model),
+        validation=findings.get("validation"),
         clusters=clusters,
     )
 

@@ -24,6 +24,7 @@ from textop.reporting.examples import example_rows
 from textop.reporting.fields import describe_fields
 from textop.reporting.quality import model_quality
 from textop.reporting.rendering import render
+from textop.reporting.terms import telling_terms
 from textop.schema import SchemaLike
 from textop.schema.spelling import spell
 from textop.tables import TableLike
@@ -89,6 +90,7 @@ def report(
         for name, make in parts.items():
             found[name] = make()
             advance(1)
+    found["terms"] = telling_terms(study, found["signals"])
     page = Report(render("report.html", outcome=outcome, rows=len(study.table), **found))
     if output is not None:
         page.save(output)
@@ -97,24 +99,26 @@ def report(
 
 def _profiles(study: Study, group: str | Sequence[str] | None, seed: int) -> dict[int, list[Any]]:
     """The high ones under 1, and the low ones under -1."""
-    evidence, found = related_rows(study, group), {}
+    evidence, found, quoted = related_rows(study, group), {}, set[str]()
     # That one class of many is rare in some rows is no news.
     counts = {1: 2 * _PROFILES} if study.outcome.has_many_targets else {1: _PROFILES, -1: _PROFILES}
     for sign, count in counts.items():
-        frame = find_profiles(study, evidence, Settings(sign, count, seed=seed))
-        texts = [
-            study.excerpts(np.searchsorted(study.rows, rows)) for rows in frame["example_rows"]
-        ]
-        found[sign] = frame.assign(examples=texts).to_dict("records")
+        settings = Settings(sign, count, seed=seed)
+        found[sign] = find_profiles(study, evidence, settings).to_dict("records")
+        for profile in found[sign]:
+            texts = study.excerpts(np.searchsorted(study.rows, profile["example_rows"]))
+            profile["example"] = min(texts, key=quoted.__contains__)
+            quoted.add(profile["example"])
     return found
 
 
 def _clusters(study: Study, count: int | None, seed: int) -> dict[str, Any]:
     count = count or min(max(len(study.table) // _ROWS_IN_A_CLUSTER, 2), _MOST_CLUSTERS)
     found = find_clusters(study, count, 1, seed)
+    names = ["".join(terms[:1]) for terms in found.summary["terms"]]
     return {
         "summary": found.summary.to_dict("records"),
-        "map": plots.cluster_map(found.points, found.labels.astype(int), seed),
+        "map": plots.cluster_map(found.points, found.labels.astype(int), names, seed),
         "palette": plots.PALETTE,
     }
 

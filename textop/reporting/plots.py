@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec
 
 import numpy as np
-from matplotlib import patheffects, style
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -46,16 +46,18 @@ def _image(draw: Callable[Concatenate[Axes, Given], None]) -> Callable[Given, st
     def plot(*given: Given.args, **named: Given.kwargs) -> str:
         with style.context(["default", _STYLE]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure, svg = Figure((5, 3.6), layout="constrained"), io.BytesIO()
+            figure, svg = Figure((5.4, 3.5)), io.BytesIO()
             draw(figure.subplots(), *given, **named)
-            figure.savefig(svg, format="svg", metadata={"Date": None}, transparent=True)
+            figure.savefig(svg, format="svg", metadata={"Date": None}, bbox_inches="tight")
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
 
     return plot
 
 
 @_image
-def cluster_map(axes: Axes, points: np.ndarray, labels: np.ndarray, seed: int) -> None:
+def cluster_map(
+    axes: Axes, points: np.ndarray, labels: np.ndarray, names: Sequence[str], seed: int
+) -> None:
     """t-SNE of some rows, with a few of even the smallest cluster."""
     order = np.random.default_rng(seed).permutation(len(points))
     firsts = [order[labels[order] == label][:3] for label in np.unique(labels)]
@@ -63,15 +65,16 @@ def cluster_map(axes: Axes, points: np.ndarray, labels: np.ndarray, seed: int) -
     # The jitter parts equal rows, and gives a single axis a second one.
     points, labels = np.pad(points[rows], [(0, 0), (0, 1)]), labels[rows]
     points += np.random.default_rng(seed).normal(0, 0.02, points.shape)
-    embedding = TSNE(perplexity=min(30, len(rows) / 3), max_iter=400, angle=0.7, random_state=seed)
+    embedding = TSNE(perplexity=min(40, len(rows) / 3), max_iter=400, angle=0.7, random_state=seed)
     places = embedding.fit_transform(points)
-    halo = [patheffects.withStroke(linewidth=4, foreground="white")]
+    axes.figure.set_size_inches(5, 5.4)
     for label in np.unique(labels):
         own, colour = places[labels == label], PALETTE[(label - 1) % len(PALETTE)]
-        axes.plot(*own.T, "o", color=colour, markersize=3.2, alpha=0.6, markeredgewidth=0)
+        axes.plot(*own.T, "o", color=colour, markersize=4, alpha=0.5, markeredgewidth=0)
         x, y = own[np.square(own - np.median(own, axis=0)).sum(axis=1).argmin()]
-        font = {"size": 13, "weight": "bold"}
-        axes.text(x, y, str(label), font, color=colour, ha="center", va="center", path_effects=halo)
+        box = {"boxstyle": "round,pad=0.25", "facecolor": colour, "linewidth": 0, "alpha": 0.9}
+        name = _label(f"{label} {names[label - 1]}")
+        axes.text(x, y, name, color="white", weight="bold", ha="center", va="center", bbox=box)
     axes.set_axis_off()
 
 
@@ -110,7 +113,7 @@ def predicted_and_actual(axes: Axes, actual: np.ndarray, predicted: np.ndarray) 
 def errors(axes: Axes, actual: np.ndarray, predicted: np.ndarray) -> None:
     gaps = predicted - actual
     reach = np.quantile(abs(gaps), 0.99) or 1
-    axes.hist(np.clip(gaps, -reach, reach), 41, (-reach, reach), color=_BLUE, rwidth=0.9)
+    axes.hist(np.clip(gaps, -reach, reach), 41, range=(-reach, reach), color=_BLUE, rwidth=0.9)
     axes.set(xlabel="predicted minus actual", ylabel="rows")
 
 

@@ -1,5 +1,6 @@
 """The template engine. Whatever a template is given is written as text, never as markup."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -22,15 +23,21 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
-def number(value: float | None) -> str:
-    """Three digits, or all those before the point.
+def number(value: float | None, scale: float = 0.1) -> str:
+    """With the decimals that give three digits to a number of the size of `scale`.
 
-    >>> number(1234.5), number(0.012345), number(7)
-    ('1,234', '0.0123', '7')
+    >>> number(1234.5, 500), number(1000.1234, 0.5), number(-1e-9)
+    ('1,234', '1,000.123', '0.000')
     """
     if value is None:
         return "–"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:z.3g}"
+    decimals = max(0, 2 - math.floor(math.log10(abs(scale) or 1)))
+    return f"{value:z,.{decimals}f}" if abs(value) < 1e15 and decimals < 10 else f"{value:z.3g}"
+
+
+def metric(value: float | None, key: str) -> str:
+    """An error is in the goal's units, which may be of any size."""
+    return number(value, value) if value and key in ("rmse", "mae") else number(value)
 
 
 def percent(share: float) -> str:
@@ -54,6 +61,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"number": number, "percent": percent, "whole": "{:,}".format}
+    environment.filters |= {
+        "number": number,
+        "metric": metric,
+        "percent": percent,
+        "whole": "{:,}".format,
+    }
     environment.globals["METRICS"] = METRICS
     return environment

@@ -11,14 +11,14 @@ from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
 from textop.analytics.outcome import one_hot
-from textop.analytics.phrases import leaders
+from textop.analytics.phrases import is_only_marks, leaders
 from textop.analytics.study import Features
 from textop.analytics.variables import MISSING, Levels, Numbers, Terms, spell_number
 
 _TERMS, _TRAITS, _TYPICAL = 8, 3, 3
+_ALIKE = 0.5  # the share of their words from which two rows read the same
 _LEAST_Z = 3
 _LEAST_SHIFT = 0.4  # standard deviations by which a trait differs from the table
-_MARKS = re.compile(r"[ -/:-@\[-`{-~]+")  # a term such as "~" names nothing
 
 Scored = tuple[int, float, str]
 """A cluster, how strongly something marks it, and that thing's name."""
@@ -57,15 +57,27 @@ def describe(features: Features, labels: np.ndarray) -> list[dict[str, Any]]:
 
 
 def typical_rows(features: Features, labels: np.ndarray, gaps: np.ndarray) -> list[list[int]]:
-    """For each cluster, the rows nearest to its centre, no two with the same text."""
-    found = []
+    """Of each cluster's more central rows, those richest in its terms; no two read the same."""
+    found, richness = [], np.zeros(len(labels))
+    for present in (v.present for v in features.variables if isinstance(v, Terms)):
+        inside, overall, _ = _shares(present, one_hot(labels))
+        cells = present.tocoo()
+        lifts = np.bincount(
+            cells.row, (inside - overall)[labels[cells.row], cells.col], len(labels)
+        )
+        richness += lifts / np.sqrt(present.sum(axis=1) + present.nnz / len(labels) + 1e-9)
     for cluster in range(labels.max() + 1):
         rows = np.flatnonzero(labels == cluster)
-        rows = rows[np.argsort(gaps[rows], kind="stable")[:200]]
-        firsts: dict[str, int] = {}
+        rows = rows[np.argsort(gaps[rows], kind="stable")[: max(len(rows) // 2, 2 * _TYPICAL)]]
+        rows = rows[np.argsort(-richness[rows], kind="stable")[:200]]
+        firsts: dict[int, set[str]] = {}
         for row, text in zip(rows.tolist(), features.excerpts(rows), strict=True):
-            firsts.setdefault("".join(filter(str.isalnum, text.casefold())), row)
-        found.append(list(firsts.values())[:_TYPICAL])
+            words = set(re.findall(r"\w+", text.casefold()))
+            if all(len(words & other) < _ALIKE * len(words | other) for other in firsts.values()):
+                firsts[row] = words
+            if len(firsts) == _TYPICAL:
+                break
+        found.append(list(firsts))
     return found
 
 
@@ -87,7 +99,7 @@ def _of_terms(variable: Terms, members: csr_array) -> Iterator[Scored]:
     # Weighing the lift by the share prefers a term that most rows have to one that few do.
     for cluster, scores in enumerate(np.where(shifts > 0, rel_entr(inside, overall), 0)):
         best = np.argsort(-scores.round(9), kind="stable")[: 5 * _TERMS]
-        best = best[[scores[at] > 0 and not _MARKS.fullmatch(variable.terms[at]) for at in best]]
+        best = best[[scores[at] > 0 and not is_only_marks(variable.terms[at]) for at in best]]
         words = [set(variable.terms[at].split()) for at in best]
         repeats = np.array([a <= b or b <= a for a in words for b in words], bool)
         led = leaders(variable.present[:, best], repeats.reshape(len(best), len(best)))

@@ -23,6 +23,7 @@ from textop.linalg import randomized_svd
 
 _MOST_AXES = 64  # of one field's terms, or of its categories
 _TAIL = 0.005
+_PEAK_BINS = 20
 # Any category splits perfectly, whether it means something or not. So two equally common values
 # get less than a variance of 1: they lose to a clear split elsewhere, and beat a blurred one.
 _TWO_VALUES = 0.7
@@ -32,6 +33,8 @@ class Part(NamedTuple):
     axes: Axes
     scale: float
     is_text: bool
+    stretch: float = 1
+    """A factor that balancing the two sides leaves alone."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,13 @@ class Space:
         parts = [
             part
             for field in features.transform.inputs
-            for part in _parts(features, field, min(2 * count, _MOST_AXES), seed)
+            for part in _parts(features, field, count, seed)
         ]
         scaled = []
         for is_text, weight in ((True, text_weight), (False, 1)):
             if side := [part for part in parts if part.is_text == is_text]:
                 factor = weight / max(_widest(cls(side).place(features.blocks)), 1)
-                scaled += [part._replace(scale=part.scale * factor) for part in side]
+                scaled += [part._replace(scale=part.scale * factor * part.stretch) for part in side]
         return cls(scaled)
 
     def place(self, blocks: Sequence[Block]) -> np.ndarray:
@@ -79,7 +82,7 @@ class Space:
         return Space([sharpen(part) for part in self.parts])
 
 
-def _parts(features: Features, field: str, width: int, seed: int) -> Iterator[Part]:
+def _parts(features: Features, field: str, count: int, seed: int) -> Iterator[Part]:
     values, value_type = [b.values for b in features.blocks], features.transform.inputs[field]
     is_text, terms = value_type == "text", []
 
@@ -98,9 +101,24 @@ def _parts(features: Features, field: str, width: int, seed: int) -> Iterator[Pa
             yield Part(NumberAxes(at, np.zeros(1), np.ones(1)), np.sqrt(4 * _TWO_VALUES), is_text)
         else:
             low, high = np.quantile(block.values.astype(np.float64), [_TAIL, 1 - _TAIL], axis=0)
-            yield standard(NumberAxes(at, low, high))
+            # One axis must part all its peaks, so neighbours are set as far apart as two would be.
+            peaks = min(_peaks(block.values), count)
+            stretch = np.sqrt(max((peaks**2 - 1) / 3, 1))
+            yield standard(NumberAxes(at, low, high))._replace(stretch=stretch)
     if terms:
-        yield standard(TermAxes(terms, _term_vectors([values[at] for at in terms], width, seed)))
+        vectors = _term_vectors([values[at] for at in terms], min(2 * count, _MOST_AXES), seed)
+        yield standard(TermAxes(terms, vectors))
+
+
+def _peaks(numbers: np.ndarray) -> int:
+    """How many sizeable heaps, with next to nothing between them, one finely measured number has."""
+    if numbers.shape[1] > 1 or len(np.unique(numbers)) < 3 * _PEAK_BINS:
+        return 1
+    low, high = np.quantile(numbers, [0.05, 0.95])
+    shares = np.histogram(numbers.astype(np.float64), _PEAK_BINS, (low, high))[0] / len(numbers)
+    is_gap = shares < 0.01
+    heaps = np.bincount(np.cumsum(is_gap), shares * ~is_gap)
+    return int(np.count_nonzero(heaps >= 0.1))
 
 
 def _term_vectors(blocks: list[csr_array], width: int, seed: int) -> list[np.ndarray]:

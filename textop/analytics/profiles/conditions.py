@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from textop.analytics.outcome import one_hot
 from textop.analytics.variables import MISSING, Levels, Numbers, Terms, Variable, spell_number
 
 _STEPS = 40  # quantiles at which a number may be cut
+_ROUND_SIZES = (10, 5, 2, 1)
 _COMMON = 0.1  # the share of rows from which it is worth saying that a row lacks something
 
 
@@ -149,18 +150,15 @@ def _of_numbers(variable: Numbers) -> tuple[csc_array, list[Condition]]:
 
 
 def _round_cuts(numbers: np.ndarray, steps: int) -> Iterator[tuple[float, str]]:
-    """Round numbers near the quantiles, each exactly as it is spelt."""
+    """The roundest number between each quantile and the next, exactly as it is spelt."""
     if not len(numbers):
         return
     ends = np.unique(np.quantile(numbers, np.linspace(0, 1, steps + 1), method="lower"))
-    gaps = np.diff(ends)
-    for at, cut in enumerate(ends[:-1]):
-        if at == 0 and np.mean(numbers == cut) < 0.5 / steps:
-            continue
-        gap = gaps[max(at - 1, 0) : at + 1].min()
-        power = 10 ** np.floor(np.log10(gap))
-        step = power * max((size for size in (2, 5) if size * power <= gap), default=1)
+    for low, high in pairwise(ends.tolist()):
+        power = 10.0 ** np.floor(np.log10(high - low))
+        cuts = (np.ceil(low / (size * power)) * size * power + 0.0 for size in _ROUND_SIZES)
         # A value that many rows have is a natural place to cut, round or not.
-        is_common = np.mean(numbers == cut) >= 0.5 / steps
-        name = spell_number(cut if is_common else round(cut / step) * step, step)
+        is_common = np.mean(numbers == low) >= 0.5 / steps
+        cut = low if is_common else next((cut for cut in cuts if cut < high), low)
+        name = repr(low).removesuffix(".0") if cut == low else spell_number(cut, power)
         yield float(name), name

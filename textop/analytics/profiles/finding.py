@@ -21,7 +21,6 @@ from textop.analytics.profiles.search import Candidate, Search
 from textop.analytics.study import Study
 from textop.errors import TextopError, check_whole
 from textop.schema import SchemaLike
-from textop.schema.spelling import comparable
 from textop.tables import TableLike
 from textop.training.groups import group_rows
 from textop.training.validation import check_groups
@@ -80,19 +79,11 @@ def profiles(
 
 def related_rows(study: Study, group: str | Sequence[str] | None = None) -> Evidence:
     """Rows that share a `group` field, an identifier, or nearly the same text."""
-    source, table = study.source, study.table
-    asked = check_groups(group, source, study.outcome.name)
-    headers = set(map(comparable, source.columns))
-    identifiers = [
-        field.name
-        for field in study.transform.schema
-        if study.registry.op_type(field).role == "identifier" and comparable(field.name) in headers
-    ]
+    asked = check_groups(group, study.source, study.outcome.name)
+    table, identifiers = study.table, study.identifiers
     for name in (*asked, *identifiers):
         if name not in table.column_names:
-            table = table.append_column(
-                name, source.read({name: "category"})[name].take(study.rows)
-            )
+            table = table.append_column(name, study.labels(name))
     with progress.task("Finding repeated rows"):
         groups, _ = group_rows(
             table, study.registry, asked=asked, identifiers=identifiers, texts=study.text_fields

@@ -14,7 +14,8 @@ from textop.analytics.profiles.conditions import Conditions
 
 _CHILDREN = 3  # ways in which one profile is narrowed
 _WORTH_ADDING = 2.5  # standard errors by which a condition or a profile must add something
-_PER_CONDITION = 0.96  # of its merit is left to a profile for each: a shorter one reads better
+_NEW_SHARE = 0.25  # of a profile's difference, the least that earlier ones must leave unexplained
+_PER_CONDITION = 0.96  # of its merit is left to a profile for each, and again for a negated one
 
 
 class Candidate(NamedTuple):
@@ -78,14 +79,18 @@ class Search:
         goals = {t: self.values[:, [t]].toarray().ravel() for t in set(targets.tolist())}
         expected = {t: np.full(len(self.weights), self._overall[t]) for t in goals}
         excess, spread = np.zeros(len(found)), self._spread[targets]
-        brevity = _PER_CONDITION ** np.array([len(candidate.conditions) for candidate in found])
+        every = self.conditions.all
+        lengths = [sum(1 + every[at].is_negated for at in chosen) for chosen, _ in found]
+        brevity = _PER_CONDITION ** np.array(lengths)
         chosen: list[Candidate] = []
-        stale = np.arange(len(found))
+        stale, whole = np.arange(len(found)), None
         while found and len(chosen) < count:
             for at in stale:
                 own, target = rows[at], targets[at]
                 excess[at] = self.weights[own] @ (goals[target][own] - expected[target][own])
             adds = excess >= _WORTH_ADDING * spread * np.sqrt(sizes * (1 - sizes / self._total))
+            whole = excess.copy() if whole is None else whole
+            adds &= excess >= _NEW_SHARE * whole
             if not adds.any():
                 break
             merits = self._merit(excess / sizes, sizes, spread) * brevity
