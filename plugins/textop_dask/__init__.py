@@ -20,7 +20,7 @@ def __getattr__(name: str) -> Any:
 
 def connect(address: str) -> AbstractContextManager[Mapper]:
     """The workers of a Dask scheduler."""
-    return _module("cluster").connect(address)  # type: ignore[no-any-return]
+    return _module("cluster").connect(address)
 
 
 @hookimpl

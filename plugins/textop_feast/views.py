@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from feast import FeatureView, Field, OnDemandFeatureView, RequestSource
 from feast.feature_view_projection import FeatureViewProjection
@@ -14,7 +14,7 @@ import textop
 from textop.plugin import SchemaError, comparable, suggest
 from textop_feast.computing import check_pin, digest, results
 
-Source = FeatureView | FeatureViewProjection | RequestSource
+Source: TypeAlias = FeatureView | FeatureViewProjection | RequestSource
 
 _TYPES = {"float32": Float32, "float64": Float64, "bool": Bool}
 

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 import httpx
 import numpy as np
 import pytest
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
@@ -227,6 +228,12 @@ def test_a_token_guards_all_but_health_and_logs_hold_no_row(files):
             assert client.post("/score?q=private", json={"rows": [row]}).status_code == status
     assert len(printed) == 1
     assert "sesame" not in printed[0]
+
+
+def test_it_can_be_mounted(model):
+    (outer := FastAPI()).mount("/orders", create_app(model, token="sesame"))
+    statuses = [TestClient(outer).get(f"/orders/{r}").status_code for r in ("health", "schema")]
+    assert statuses == [200, 401]
 
 
 def test_a_failure_is_logged_without_its_message(model, monkeypatch, caplog):

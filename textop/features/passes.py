@@ -36,7 +36,7 @@ def complete(fit: Passes[Result], run: Callable[[Pass], Any]) -> Result:
         try:
             wanted = fit.send(summary)
         except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
+            return end.value
         summary = run(wanted)
 
 

@@ -30,7 +30,8 @@ class _Guard:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_guarded = scope["type"] == "http" and scope["path"] != "/health"
+        route = scope.get("path", "").removeprefix(scope.get("root_path", ""))  # if mounted
+        is_guarded = scope["type"] == "http" and route != "/health"
         refused = self.check(Headers(scope=scope)) if is_guarded else None
         await (refused or self._app)(scope, receive, send)
 

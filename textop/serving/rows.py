@@ -28,7 +28,7 @@ def parse_rows(body: bytes) -> list[Row]:
     for number, row in enumerate(given["rows"], 1):
         if not isinstance(row, dict):
             raise DataError(f"Row {number:,} is not an object of fields. {_SHAPE}", row=number)
-    return given["rows"]  # type: ignore[no-any-return]
+    return given["rows"]
 
 
 def read_columns(rows: list[Row], inputs: Mapping[str, ValueType]) -> dict[str, list[Any]]:
@@ -71,7 +71,7 @@ def _required(rows: list[Row], name: str) -> list[Any]:
 
 def _text(cell: Any) -> str:
     str.encode(cell)  # refuses other types, and half of a surrogate pair
-    return cell  # type: ignore[no-any-return]
+    return cell
 
 
 def _number(cell: Any) -> float:
@@ -99,4 +99,4 @@ def _converted(cells: list[Any], value_type: ValueType, name: str) -> list[Any]:
     if plain := _PLAIN.get(value_type):
         with suppress(TypeError, UnicodeEncodeError):
             return [None if cell is None else plain(cell) for cell in cells]
-    return convert(cells, value_type, name).to_pylist()  # type: ignore[no-any-return]
+    return convert(cells, value_type, name).to_pylist()
