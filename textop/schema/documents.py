@@ -47,6 +47,8 @@ def check_nesting(document: Any) -> None:
         )
         # A list that appears many times is looked into once.
         level = list({id(v): v for v in inside if isinstance(v, dict | list | tuple)}.values())
+        if not level:
+            return
     if level:
         raise SchemaError(_TOO_DEEP)
 

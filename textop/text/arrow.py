@@ -6,6 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# Arrow takes longer to infer a Python value's type than to compute on a small array.
+EMPTY, NULL = (pa.scalar(value, pa.large_string()) for value in ("", None))
+
 
 def strings(values: object) -> pa.Array:
     return pa.array(values, pa.large_string())
@@ -69,4 +72,5 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def positions_in(values: pa.Array, known: pa.Array) -> np.ndarray:
     """Each value's position among the known ones, or `len(known)`."""
-    return np.asarray(pc.index_in(values, value_set=known).fill_null(len(known)))
+    last = pa.scalar(len(known), pa.int32())
+    return np.asarray(pc.coalesce(pc.index_in(values, value_set=known), last))

@@ -13,10 +13,11 @@ import pyarrow.compute as pc
 from textop.graph import Var
 from textop.graph.strings import at_most, translate
 from textop.text import unicode
-from textop.text.arrow import CodePoints, buffers, from_buffers, strings
+from textop.text.arrow import EMPTY, CodePoints, buffers, from_buffers, strings
 
 MAX_WORD_LENGTH = 64
 
+_LONGEST = pa.scalar(MAX_WORD_LENGTH, pa.int64())
 _SPECIAL_LOWER_CASE = {"ς": "σ", "İ": "i"}
 _ACCENTS = frozenset(unicode.members(unicode.ACCENTS))
 
@@ -30,7 +31,7 @@ class Folding:
 
     def apply(self, words: pa.Array) -> pa.Array:
         folded = _translate(words, self._fold)
-        folded = pc.if_else(pc.greater(pc.utf8_length(folded), MAX_WORD_LENGTH), "", folded)
+        folded = pc.if_else(pc.greater(pc.utf8_length(folded), _LONGEST), EMPTY, folded)
         return _translate(folded, self._strip) if self.strip_accents else folded
 
     def export(self, words: Var, table: dict[str, str] | None = None) -> Var:

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from textop.features.steps import Reader, UnknownWords
 from textop.graph import SparseVar, Var, lookup
 from textop.graph.strings import Strings
-from textop.text.arrow import buffers
+from textop.text.arrow import EMPTY, buffers
 from textop.text.folding import composed
 from textop.text.rules import WordRules, ids_among
 from textop.text.tokenizers import Tokenizer
@@ -124,7 +124,7 @@ class Text(_Reading):
     def _number(self, rules: WordRules, names: pa.Array | None) -> Words:
         words = rules.apply(self.spellings)
         if names is None:
-            names = in_spelling_order(words.filter(pc.not_equal(words, "")).unique())
+            names = in_spelling_order(words.filter(pc.not_equal(words, EMPTY)).unique())
         return self._spread(ids_among(words, names), names)
 
     def _spread(self, ids: np.ndarray, names: pa.Array) -> Words:

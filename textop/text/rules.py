@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +14,7 @@ import pyarrow.compute as pc
 from textop.errors import SchemaError, suggest
 from textop.graph import Var, if_any, lookup, op, positions
 from textop.graph.strings import holds_any
-from textop.text.arrow import CodePoints, positions_in, strings
+from textop.text.arrow import EMPTY, NULL, CodePoints, positions_in, strings
 from textop.text.folding import Folding, composed
 from textop.text.words import DROPPED
 
@@ -28,8 +30,7 @@ class WordRules:
     """The stem of each inflection. Any other word stands for itself."""
 
     def with_stop_words(self, words: Iterable[str]) -> WordRules:
-        folded = self.folding.apply(strings(sorted(words))).unique()
-        return replace(self, stop_words=folded.filter(pc.not_equal(folded, "")))
+        return replace(self, stop_words=_folded(frozenset(words), self.folding))
 
     def with_stems(self, tokens: pa.Array, language: str) -> WordRules:
         """Freeze the Snowball stems of these training tokens."""
@@ -37,7 +38,7 @@ class WordRules:
         stems = self.folding.apply(
             strings(stemmer(language).stemWords(composed(words).to_pylist()))
         )
-        changed = pc.and_(pc.not_equal(stems, words), pc.not_equal(stems, ""))
+        changed = pc.and_(pc.not_equal(stems, words), pc.not_equal(stems, EMPTY))
         return replace(self, inflections=words.filter(changed), stems=stems.filter(changed))
 
     def apply(self, tokens: pa.Array) -> pa.Array:
@@ -45,7 +46,7 @@ class WordRules:
         if len(self.stems):
             words = pc.coalesce(self.stems.take(pc.index_in(folded, self.inflections)), folded)
         if len(self.stop_words):
-            words = pc.if_else(pc.is_in(folded, self.stop_words), None, words)
+            words = pc.if_else(pc.is_in(folded, self.stop_words), NULL, words)
         return words
 
     def ids(self, tokens: pa.Array, names: pa.Array) -> np.ndarray:
@@ -87,7 +88,7 @@ def ids_among(words: pa.Array, names: pa.Array) -> np.ndarray:
     return np.where(np.asarray(words.is_null()), np.int32(DROPPED), positions_in(words, names))
 
 
-def stemmer(language: str):  # type: ignore[no-untyped-def]
+def stemmer(language: str) -> Any:
     import Stemmer
 
     try:
@@ -95,6 +96,12 @@ def stemmer(language: str):  # type: ignore[no-untyped-def]
     except (KeyError, UnicodeError):
         known = suggest(language, Stemmer.algorithms())
         raise SchemaError(f'stem: there is no Snowball language "{language}". {known}') from None
+
+
+@lru_cache(maxsize=8)
+def _folded(words: frozenset[str], folding: Folding) -> pa.Array:
+    folded = folding.apply(strings(sorted(words))).unique()
+    return folded.filter(pc.not_equal(folded, EMPTY))
 
 
 def _usual_spellings(words: pa.Array) -> pa.Array:
