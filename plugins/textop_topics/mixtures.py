@@ -15,7 +15,6 @@ from textop.plugin import (
     Vocabulary,
     graph,
     in_threads,
-    op,
     row_spans,
 )
 
@@ -69,12 +68,11 @@ class LdaMixture(Mixture):
             span = slice(starts[row], ends[row])
             # A first term that occurs 0 times keeps the products defined for an empty row.
             chances = topics[graph.concat([[0], columns[span]])].astype(np.float64)
-            amounts = graph.concat([[0.0], values[span]]).reshape(1, -1)
-            shares, prior = graph.const(np.ones((1, width))), graph.const(1 / width)
-            by_topic = op.Transpose(chances)
+            amounts = graph.concat([[0.0], values[span]])
+            shares, prior = graph.const(np.ones(width)), graph.const(1 / width)
             for _ in range(_LDA_UPDATES):
-                shares = shares * (amounts / (shares @ by_topic) @ chances) + prior
-            return shares.reshape(-1)
+                shares = shares * (amounts / (chances @ shares) @ chances) + prior
+            return shares
 
         shares = graph.stack_each(text.height, mix)
         return shares / (counts.row_sums() + 1).reshape(-1, 1)

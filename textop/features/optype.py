@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 SAMPLE_ROWS, SAMPLE_BYTES = 100_000, 32_000_000
 
+GoalType = Literal["number", "boolean", "classes"]
+
 
 @dataclass(frozen=True)
 class FitContext:
@@ -70,7 +72,7 @@ class OpType:
     """How the column is read, and so its type as an input of the graph."""
     role: ClassVar[Literal["input", "identifier", "time", "information"]] = "input"
     """Only an input gives features."""
-    as_goal: ClassVar[Literal["number", "boolean", "classes"] | None] = None
+    as_goal: ClassVar[GoalType | None] = None
     """What there is to predict when such a field is the goal."""
 
     def needs(self, field: Field, registry: Registry) -> Mapping[str, ValueType]:

@@ -35,7 +35,7 @@ def blocks_from_graph(transform: Transform, table: pa.Table) -> list[Block]:
     is_sparse = []
 
     def compute(columns: dict[str, Var]) -> dict[str, tuple[Var, Shape]]:
-        outputs = {}
+        outputs: dict[str, tuple[Var, Shape]] = {}
         for at, block in enumerate(transform.export(columns)):
             is_sparse.append(isinstance(block, SparseVar))
             outputs |= sparse_outputs(as_sparse_var(block, widths[at]), f"textop_block{at}")

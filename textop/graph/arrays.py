@@ -76,7 +76,7 @@ def lookup(keys: Var, known: Any, values: Any, default: str | float) -> Var:
         f"values_{value_type}s": values,
         f"default_{value_type}": default,
     }
-    return node("LabelEncoder", keys, dtype=dtype, domain="ai.onnx.ml", **table)  # type: ignore[arg-type]
+    return node("LabelEncoder", keys, dtype=dtype, domain="ai.onnx.ml", **table)
 
 
 def if_any(mask: Var, then: Callable[[], Var], otherwise: Var) -> Var:

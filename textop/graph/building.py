@@ -59,7 +59,7 @@ def unless_empty(
         return [value for value, _ in outputs.values()]
 
     def no_rows() -> list[Var]:
-        empty = (np.zeros((0, *shape[1:]), v.dtype) for v, shape in outputs.values())  # type: ignore[arg-type]
+        empty = (np.zeros((0, *shape[1:]), v.dtype) for v, shape in outputs.values())  # type: ignore[type-var]
         return [node("Identity", array) for array in empty]
 
     results = iter(branch(height.astype(bool), some_rows, no_rows))

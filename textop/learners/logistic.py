@@ -56,7 +56,7 @@ class _Descent:
         self.amounts = np.zeros_like(self.scores)
 
     def minimise(self, strength: float) -> None:
-        strength = np.float32(strength)
+        strength = float(strength)  # NumPy's own double would make every array a double
         direction = image = previous = np.zeros_like(self.scores)
         previous_length = np.inf
         chances = self._chances(self.scores)

@@ -10,7 +10,7 @@ from textop.learners.examples import Examples
 from textop.learners.interface import Learner
 from textop.learners.linear import Linear
 from textop.learners.neural import networks
-from textop.learners.search import Search, each
+from textop.learners.search import Path, Search, each
 from textop.learners.svm import margins
 from textop.learners.trees import BoostedTrees, OneTree, RandomTrees
 
@@ -45,7 +45,7 @@ def auto(examples: Examples) -> Learner:
     extra_trees = RandomTrees(5, extreme=True)
     if examples.class_count <= 2:
         return OnDigest(Search([_BOOSTING, each([extra_trees]), each([Linear()])]), terms=30)
-    paths = [networks, _TELLING_MARGINS]
+    paths: list[Path] = [networks, _TELLING_MARGINS]
     if examples.class_count <= _FEW_CLASSES:
         paths.append(each([OnDigest(Average([BoostedTrees(100), extra_trees]), terms=30)]))
     elif _has_numbers(examples):

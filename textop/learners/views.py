@@ -29,7 +29,7 @@ class View(NamedTuple):
 def leanest_blocks(blocks: Sequence[Block]) -> list[int]:
     """Of each field's wide blocks, the one with the fewest entries: words, and not characters."""
     wide = [at for at, block in enumerate(blocks) if is_wide(block)]
-    wide.sort(key=lambda at: -blocks[at].values.nnz)
+    wide.sort(key=lambda at: -blocks[at].values.size)
     return sorted({blocks[at].encoding.field: at for at in wide}.values())
 
 

@@ -58,7 +58,7 @@ class _Validation(_Part):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        sizes = {len(self.by_class), *map(len, [self.confusion_matrix, *self.confusion_matrix])}
+        sizes = {len(self.by_class), len(self.confusion_matrix), *map(len, self.confusion_matrix)}
         if len(sizes) > 1 or self.metrics.keys() != self.baseline.keys():
             raise ValueError
         return self

@@ -1,15 +1,18 @@
 """Fields that are one number a row: CONTINUOUS and BOOLEAN."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 
 from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType, Reader, Step
+from textop.features.optype import GoalType
 from textop.features.passes import Passes
 from textop.graph import Var, op, where
 from textop.optypes.medians import middle_values
 from textop.schema import Field
+from textop.tables import ValueType
 
 _LARGEST = float(np.finfo(np.float32).max)
 
@@ -70,8 +73,8 @@ def fit_numbers_in_chunks(field: Field, reader: Reader) -> Passes[FittedField]:
 class Continuous(OpType):
     """A number; a missing one is filled with the training median."""
 
-    value_type = "number"
-    as_goal = "number"
+    value_type: ClassVar[ValueType] = "number"
+    as_goal: ClassVar[GoalType | None] = "number"
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         return fit_numbers(field, NumberReader().read(column), NumberReader())

@@ -49,8 +49,7 @@ def check_nesting(document: Any) -> None:
         level = list({id(v): v for v in inside if isinstance(v, dict | list | tuple)}.values())
         if not level:
             return
-    if level:
-        raise SchemaError(_TOO_DEEP)
+    raise SchemaError(_TOO_DEEP)
 
 
 def _mapping(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

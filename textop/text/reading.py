@@ -58,7 +58,7 @@ class _Reading:
         """Kinds that ask with the same object share the work. Holding it keeps its id unique."""
         if (method, id(argument)) not in self._results:
             self._results[method, id(argument)] = argument, compute()
-        return self._results[method, id(argument)][1]  # type: ignore[no-any-return]
+        return self._results[method, id(argument)][1]
 
     @property
     def _folding_only(self) -> WordRules:

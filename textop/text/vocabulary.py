@@ -109,7 +109,8 @@ class Vocabulary:
     def _count_span(self, words: Words, trie: list[_Level]) -> tuple[np.ndarray, ...]:
         """One key for each occurrence, made of its row and column; sorted, runs are counts."""
         bits = len(self).bit_length()
-        row_keys = np.arange(words.height + 1, dtype=key_type(words.height.bit_length() + bits))
+        dtype = key_type(words.height.bit_length() + bits)
+        row_keys: np.ndarray = np.arange(words.height + 1, dtype=dtype)
         row_keys <<= bits
         rows, following = np.repeat(row_keys[:-1], words.lengths), words.following()
         nodes, found = words.ids, []

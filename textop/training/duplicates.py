@@ -1,7 +1,6 @@
 """Rows with the same or nearly the same text, found by MinHash without comparing every pair."""
 
 from collections.abc import Mapping
-from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +26,7 @@ def similar_rows(
     A title counts for nothing beside a long text: two reviews headed "Love it" are not copies.
     """
     fields = {name: words_of(column, registry) for name, column in columns.items()}
-    longest = reduce(np.maximum, (words.lengths for words in fields.values()), np.int64(1))
+    longest = np.max([words.lengths for words in fields.values()], axis=0, initial=1)
     least = np.minimum(longest / 3, _SHORT)
     return {name: _similar(words, words.lengths >= least) for name, words in fields.items()}
 

@@ -33,7 +33,8 @@ def find_leaks(recipe: Recipe, data: Dataset) -> list[dict[str, Any]]:
     data, leaks = data.sample(_SAMPLE_ROWS, recipe.seed), []
     least = _OF_NUMBERS if data.goal.classes is None else _OF_CLASSES
     for field in input_fields(recipe.fields, recipe.registry):
-        column, words = data.table[field.name], []
+        column = data.table[field.name]
+        words: list[str] = []
         explained = _explained(np.asarray(pc.rank(column, tiebreaker="dense")), data)
         if recipe.registry.op_type(field).value_type == "text":
             by_words = _by_words(words_of(column, recipe.registry), data)
