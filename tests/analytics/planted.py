@@ -33,8 +33,10 @@ def orders(rows=2000, seed=0, phrase="leak"):
     return pd.DataFrame(table), has
 
 
-def likelier(where, seed=1):
-    return np.random.default_rng(seed).random(len(where)) < np.where(where, 0.9, 0.1)
+def likelier(where):
+    # A stream that no seed of `orders` gives: the same one would tie the goal to the phrase.
+    random = np.random.default_rng([1, 1])
+    return random.random(len(where)) < np.where(where, 0.9, 0.1)
 
 
 def on_topics(topics, seed=0):

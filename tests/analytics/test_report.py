@@ -45,7 +45,9 @@ def assert_inert(html):
 @pytest.fixture(scope="module")
 def marked_up():
     table, has = orders(300)
-    table = table.assign(notes=table.notes + f" {MARKUP}", goal=likelier(has))
+    # Of uneven length, or else the number of words would tell the goal as well as "leak" does.
+    padding = [" pad" * count for count in np.random.default_rng(7).integers(0, 9, len(has))]
+    table = table.assign(notes=table.notes + padding + f" {MARKUP}", goal=likelier(has))
     table[SCRIPT] = np.where(table.goal & (table.hours > 800), MARKUP, "plain")
     return table, [*SCHEMA, *schema(**{SCRIPT: "CATEGORICAL"})]
 

@@ -32,7 +32,7 @@ def example_rows(study: Study, model: Model, target: int | None) -> dict[str, li
     names = next(map(study.labels, study.identifiers), None)
 
     def distinct(order: np.ndarray) -> list[int]:
-        chosen = []
+        chosen: list[int] = []
         for at, text in zip(order[:200].tolist(), study.excerpts(places[order[:200]]), strict=True):
             if len(chosen) < _EACH and (start := text.casefold()[:25]) not in seen:
                 seen.add(start)

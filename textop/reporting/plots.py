@@ -67,7 +67,7 @@ def cluster_map(
     points += np.random.default_rng(seed).normal(0, 0.02, points.shape)
     embedding = TSNE(perplexity=min(40, len(rows) / 3), max_iter=400, angle=0.7, random_state=seed)
     places = embedding.fit_transform(points)
-    axes.figure.set_size_inches(5, 5.4)
+    axes.figure.set(size_inches=(5, 5.4))
     for label in np.unique(labels):
         own, colour = places[labels == label], PALETTE[(label - 1) % len(PALETTE)]
         axes.plot(*own.T, "o", color=colour, markersize=4, alpha=0.5, markeredgewidth=0)
@@ -142,9 +142,8 @@ def _by_tenth(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndar
     """The means of both in each tenth of the keys. Equal keys stay together."""
     tenths = np.searchsorted(np.quantile(keys, np.arange(1, 10) / 10), keys)
     bins = np.unique(tenths, return_inverse=True)[1]
-    return np.bincount(bins, keys) / np.bincount(bins), np.bincount(bins, values) / np.bincount(
-        bins
-    )
+    sizes = np.bincount(bins)
+    return np.bincount(bins, keys) / sizes, np.bincount(bins, values) / sizes
 
 
 def _shares(axes: Axes, across: str, up: str, diagonal: str) -> None:

@@ -111,7 +111,7 @@ def _parts(features: Features, field: str, count: int, seed: int) -> Iterator[Pa
 
 
 def _peaks(numbers: np.ndarray) -> int:
-    """How many sizeable heaps, with next to nothing between them, one finely measured number has."""
+    """How many sizeable heaps, with next to nothing between them, a finely measured number has."""
     if numbers.shape[1] > 1 or len(np.unique(numbers)) < 3 * _PEAK_BINS:
         return 1
     low, high = np.quantile(numbers, [0.05, 0.95])

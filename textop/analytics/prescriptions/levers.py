@@ -131,7 +131,7 @@ def _listed(limit: Any, separator: str) -> list[Any]:
 
 def _dial(source: Source, field: Field, limit: Any) -> Dial:
     name, example = field.name, f'--lever "{field.name}=0:100"'
-    ends = [field.range.min, field.range.max] if field.range else [None, None]
+    ends: list[Any] = [field.range.min, field.range.max] if field.range else [None, None]
     if limit is not None:
         ends = _listed(limit, ":")
     elif None in ends:
