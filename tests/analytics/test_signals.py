@@ -58,6 +58,18 @@ def test_one_phrase_takes_one_place():
     assert {"hydraulic hose", "hose burst"} <= {found.term[0], *found.similar[0]}
 
 
+def test_the_clearest_of_equal_terms_names_the_group():
+    table, has = orders(phrase="after gearbox failure")
+    table["goal"] = likelier(has)
+    assert textop.signals(table, "goal", SCHEMA).term[0] == "gearbox failure"
+
+
+def test_a_bin_is_named_by_the_numbers_in_it():
+    table = {"rooms": [0, 1, 2, 3, 15, None], "goal": [True, False] * 3}
+    (values,) = textop.signals(table, "goal", schema(rooms="CONTINUOUS"))["values"]
+    assert [value["value"] for value in values] == ["0 to 1", "2 to 3", "15", "(missing)"]
+
+
 def test_a_negation_is_not_grouped_with_its_term():
     table, has = orders()
     negated = has & (np.arange(len(has)) % 4 == 0)

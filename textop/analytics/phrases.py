@@ -1,12 +1,19 @@
 """Terms that say the same thing, so that one phrase doesn't fill a list."""
 
 import string
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.sparse import csc_array
 
 _SAME_ROWS = 0.6  # of the rows that have either term
 _INSIDE = 0.85  # of the rows of the rarer term
+# The stop list keeps these, since they can carry a fault. Alone they don't say which.
+_VAGUE = {
+    *("not", "no", "off", "out", "up", "down", "under", "above", "below", "around", "along"),
+    *("across", "against", "after", "before", "again", "very", "too", "just", "only", "all"),
+}
+_CLARITY = (0.7, 1, 1.15)  # of a term with no, one or more words that name something
 
 
 def leaders(present: csc_array, alike: np.ndarray) -> np.ndarray:
@@ -25,6 +32,20 @@ def leaders(present: csc_array, alike: np.ndarray) -> np.ndarray:
             found[follows[term] & (found < 0)] = term
             found[term] = term
     return found
+
+
+def clarity(terms: Iterable[str]) -> np.ndarray:
+    """A factor for each term's strength, so that the clearest of near equals leads them.
+
+    >>> clarity(["after", "reset", "after reset", "oil leak"]).tolist()
+    [0.7, 1.0, 1.0, 1.15]
+    """
+    named = (sum(not (w in _VAGUE or is_only_marks(w)) for w in term.split()) for term in terms)
+    return np.array([_CLARITY[min(count, 2)] for count in named], float)
+
+
+def has_marks(term: str) -> bool:
+    return any(map(is_only_marks, term.split()))
 
 
 def is_only_marks(term: str) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy import sparse
 from scipy.special import chdtrc
 
 from textop.analytics.outcome import Outcome, one_hot
-from textop.analytics.phrases import leaders
+from textop.analytics.phrases import clarity, has_marks, leaders
 from textop.analytics.study import Study
 from textop.analytics.variables import MISSING, Levels, Numbers, Terms, spell_number
 from textop.errors import check_whole
@@ -42,7 +41,7 @@ def signals(
 
     `values` lists the rows, mean goal and difference from the overall mean of each value or bin.
     `beyond_chance` is false where a goal of noise could well give such a score.
-    With `merge`, near-duplicate terms are named in the strongest one's `similar`, not listed.
+    With `merge`, near-duplicate terms are named in the leading one's `similar`, not listed.
     """
     if top is not None:
         check_whole("top", top, 1)
@@ -102,19 +101,19 @@ def _of_field(variable: Levels | Numbers, outcome: Outcome) -> Signal:
 
 
 def _binned(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """Ten bins of equal width, and one for missing. A bin of one number is named by it."""
+    """Ten bins of equal width, and one for missing. A bin is named by the numbers in it."""
     is_known, codes = ~np.isnan(numbers), np.full(len(numbers), BINS)
     known = numbers[is_known]
     if not len(known):
         return [MISSING], codes * 0
     codes[is_known] = bin_numbers(known)
     step = np.ptp(known) / BINS or abs(known[0]) or 1
-    edges = [spell_number(e, step) for e in np.linspace(known.min(), known.max(), BINS + 1)]
-    names = [f"{'(' if at else '['}{a}, {b}]" for at, (a, b) in enumerate(pairwise(edges))]
-    if len(distinct := np.unique(known)) == len(used := np.unique(codes[is_known])):
-        for code, number in zip(used, distinct, strict=True):
-            names[code] = spell_number(number, step)
-    return [*names, MISSING], codes
+    names = [MISSING] * (BINS + 1)
+    for code in np.unique(codes[is_known]):
+        own = numbers[codes == code]
+        ends = (spell_number(end, step) for end in (own.min(), own.max()))
+        names[code] = " to ".join(dict.fromkeys(ends))
+    return names, codes
 
 
 def _of_terms(blocks: list[Terms], outcome: Outcome, merge: bool) -> Iterator[Signal]:
@@ -130,6 +129,8 @@ def _of_terms(blocks: list[Terms], outcome: Outcome, merge: bool) -> Iterator[Si
     similar: dict[int, list[str]] = {at: [] for at in order.tolist()}
     if merge:
         best = order[:GROUPED_TERMS]
+        strengths = scores[best].round(12) * clarity(terms[at] for at in best)
+        best = best[np.argsort(-strengths, kind="stable")]
         alike = _same_effect(rows[best], targets[best], means[best], outcome)
         for at, leader in zip(best, best[leaders(present[:, best], alike)], strict=True):
             if at != leader:
@@ -149,7 +150,7 @@ def _of_terms(blocks: list[Terms], outcome: Outcome, merge: bool) -> Iterator[Si
             "field": field,
             "term": terms[at],
             **values[0],
-            "similar": followers,
+            "similar": sorted(followers, key=has_marks),
             "values": values,
         }
 

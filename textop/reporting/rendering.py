@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textop.outputs import printable
+from textop.schema.spelling import spell
 
 METRICS = {
     "rocAuc": ("ROC AUC", "how well it ranks rows: 0.5 is chance, 1 is perfect"),
@@ -65,6 +66,7 @@ def _environment() -> Environment:
         "number": number,
         "metric": metric,
         "percent": percent,
+        "spell": spell,
         "whole": "{:,}".format,
     }
     environment.globals["METRICS"] = METRICS

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from textop.analytics.phrases import is_only_marks
+from textop.analytics.phrases import has_marks
 from textop.analytics.study import Study, shorten
 from textop.analytics.variables import Terms
 
@@ -33,7 +33,7 @@ def telling_terms(study: Study, signals: list[dict[str, Any]]) -> dict[int, list
         for signal in (s for s in sure if s["difference"] * sign > 0):
             words = set(signal["term"].split())
             if len(listed) < counts[sign] and not words <= said:
-                similar = [t for t in signal["similar"] if not any(map(is_only_marks, t.split()))]
+                similar = [t for t in signal["similar"] if not has_marks(t)]
                 example, is_new = _example(study, signal, quoted), not words & said
                 listed.append(signal | {"similar": similar, "example": example, "is_new": is_new})
                 said |= words

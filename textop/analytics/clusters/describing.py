@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
 from textop.analytics.outcome import one_hot
-from textop.analytics.phrases import is_only_marks, leaders
+from textop.analytics.phrases import clarity, is_only_marks, leaders
 from textop.analytics.study import Features
 from textop.analytics.variables import MISSING, Levels, Numbers, Terms, spell_number
 
@@ -100,6 +100,8 @@ def _of_terms(variable: Terms, members: csr_array) -> Iterator[Scored]:
     for cluster, scores in enumerate(np.where(shifts > 0, rel_entr(inside, overall), 0)):
         best = np.argsort(-scores.round(9), kind="stable")[: 5 * _TERMS]
         best = best[[scores[at] > 0 and not is_only_marks(variable.terms[at]) for at in best]]
+        scores[best] *= clarity(variable.terms[at] for at in best)
+        best = best[np.argsort(-scores[best].round(9), kind="stable")]
         words = [set(variable.terms[at].split()) for at in best]
         repeats = np.array([a <= b or b <= a for a in words for b in words], bool)
         led = leaders(variable.present[:, best], repeats.reshape(len(best), len(best)))
