@@ -29,7 +29,7 @@ def planted(word, rows=160, *, filler=FILLER, joiner=" ", seed=0):
 def train(table, op_type="BOOLEAN", learner="linear", **text):
     notes = {"fieldName": "notes", "opType": "TEXT", **({"text": text} if text else {})}
     schema = [notes, {"fieldName": "goal", "opType": op_type}]
-    return textop.train(table, "goal", schema, learner=learner)
+    return textop.train(table, "goal", schema, learner=learner, folds=1)
 
 
 def without(text, spans):
@@ -57,9 +57,9 @@ def test_a_planted_word_is_found_from_the_file_alone(learner, op_type, tmp_path)
 @pytest.mark.parametrize("word", ["漏油", "オイル漏れ"])
 def test_a_planted_word_is_found_in_a_language_without_spaces(word):
     model = train(planted(word, filler=HAN_FILLER, joiner=""))
-    new = planted(word, 20, filler=HAN_FILLER, joiner="", seed=1)[::2]
+    new = planted(word, 200, filler=HAN_FILLER, joiner="", seed=1)[::2]
     found = model.explain(new, top=1)
-    assert found["value"].tolist() == [word] * 10
+    assert found["value"].tolist() == [word] * 100
     assert (found["effect"] > 0.5).all()
 
 
@@ -70,9 +70,16 @@ def test_words_that_matter_only_together_are_named_as_a_phrase():
     assert (best["value"], best["spans"]) == ("Out of Order", [(6, 18)])
 
 
+def test_a_phrase_ends_at_a_mark_and_stops_are_not_named():
+    model = train(planted(": oil leak ,"), punctuation="separate", maxNGramSize=3)
+    found = model.explain({"notes": ["barka: oil leak, denpo."]})["value"].tolist()
+    assert set(found) - {"oil", "leak", "oil leak"} == {":", "barka", "denpo"}
+
+
 def test_classes_are_explained_toward_the_predicted_one():
     words = {"pump": "hydraulic", "fuse": "electric", "weld": "frame"}
-    table = pd.concat(planted(w, 80, seed=len(c))[::2].assign(goal=c) for w, c in words.items())
+    # The classes share their idle words, so that those can't tell them apart by chance.
+    table = pd.concat(planted(w, 80)[::2].assign(goal=c) for w, c in words.items())
     model = train(table, "CATEGORICAL")
     scores = model.score({"notes": [f"barka {word} denpo" for word in words]}, important_fields=1)
     assert dict(zip(scores["important_1_value"], scores["prediction"], strict=True)) == words

@@ -23,6 +23,7 @@ Cut: TypeAlias = tuple[Span, ...]
 """Every place where a word or a phrase stands, in order: its first token, and one past its last."""
 
 _CLAUSE_END = re.compile(r"[.,;:!?()\n。，、；：！？]|\s[-–—]\s")
+_STOPS = frozenset(".,。，、")  # tokens in some fields, but naming one would tell a reader nothing
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Passage:
         """Each distinct word, in reading order."""
         places: dict[int, list[Span]] = {}
         for at, word in enumerate(self.ids):
-            places.setdefault(word, []).append((at, at + 1))
+            if self.written(at, at + 1) not in _STOPS:
+                places.setdefault(word, []).append((at, at + 1))
         return {word: tuple(spans) for word, spans in places.items()}
 
     def spans(self, cut: Cut) -> list[Span]:
@@ -72,7 +74,13 @@ class Passage:
         """Whether this token and the next are in one clause."""
         if not 0 <= token < len(self.ids) - 1:
             return False
-        return not _CLAUSE_END.search(self.text, self.ends[token], self.starts[token + 1])
+        # A mark may be a token itself, while one inside a word, as in "2.5", ends nothing.
+        start = self.ends[token] if self._is_word(token) else self.starts[token]
+        end = self.starts[token + 1] if self._is_word(token + 1) else self.ends[token + 1]
+        return not _CLAUSE_END.search(self.text, start, end)
+
+    def _is_word(self, token: int) -> bool:
+        return any(map(str.isalnum, self.written(token, token + 1)))
 
 
 def read_passages(column: pa.ChunkedArray, options: TextOptions) -> list[Passage]:

@@ -16,8 +16,10 @@ Search: TypeAlias = Generator[list[Cut], list[float], Shifts]
 
 _ROUNDS = 3  # each can add a word to a phrase, or join two phrases
 _BRIDGE = 2  # idle words that may stand inside a phrase, as in "out of order"
-_IDLE = 0.2  # of a neighbour's shift
-_SHARED = 0.3  # of a phrase's shift, the least that must need both of its parts
+_IDLE = 0.25  # of a neighbour's pull
+_ALIKE = 0.5  # of a neighbour's pull, the least that joins it without acting together
+_NEEDED = 0.5  # of a phrase's shift, the least that is lost with either part
+_SHARED = 0.25  # of a phrase's shift, the least that must need both of its parts
 _KEPT = 0.8  # of a part's shift, the least that a phrase must have to take its place
 
 
@@ -62,13 +64,13 @@ def _joins(passage: Passage, shifts: Shifts, leaders: int) -> Iterator[tuple[Joi
     """
     owners = {at: (part, span) for part in shifts for span in part for at in range(*span)}
 
-    def neighbour(span: Span, step: int, shift: float) -> tuple[Cut, Span] | None:
+    def neighbour(span: Span, step: int, pull: float) -> tuple[Cut, Span] | None:
         at = span[1] - 1 if step > 0 else span[0]
         for _ in range(_BRIDGE + 1):
             if not passage.runs_on(min(at, at + step)):
                 break
             at += step
-            if at in owners and abs(ratio := shifts[owners[at][0]] / shift) >= _IDLE:
+            if at in owners and abs(ratio := _pull(owners[at][0], shifts) / pull) >= _IDLE:
                 return owners[at] if ratio > 0 else None
         return None
 
@@ -77,7 +79,7 @@ def _joins(passage: Passage, shifts: Shifts, leaders: int) -> Iterator[tuple[Joi
             # A cut is as long as its word is frequent, so it is known by its first place.
             beside: dict[Span, list[list[Span]]] = {}
             for own in part:
-                if (other := neighbour(own, step, shifts[part])) and other[0] is not part:
+                if (other := neighbour(own, step, _pull(part, shifts))) and other[0] is not part:
                     beside.setdefault(other[0][0], []).append(sorted([own, other[1]]))
             if beside:
                 usual, places = max(beside.items(), key=lambda item: len(item[1]))
@@ -87,13 +89,27 @@ def _joins(passage: Passage, shifts: Shifts, leaders: int) -> Iterator[tuple[Joi
 
 
 def _is_phrase(passage: Passage, join: Join, shifts: Shifts) -> bool:
-    """Whether the parts act together: what is lost with either of them is lost only once."""
+    """Whether the parts act together, or one carries on what the other began."""
     left, right = (shifts[cut] / shifts[join.whole] for cut in join[:2])
     if min(left, right) <= 0:
         return False
-    # Characters of a script without spaces are seldom words, so pulling alike is enough.
+    if left + right - 1 >= _SHARED and min(left, right) >= _NEEDED:
+        return True  # what is lost with either of them is lost only once
+    # Pulling alike is enough where weights add up within one expression: a model knows a long
+    # phrase by overlapping n-grams, and a word of a script without spaces by its characters.
+    lengthens = max(map(_length, join[:2])) > 1
     touch = passage.ends[join.left[0][1] - 1] == passage.starts[join.right[0][0]]
-    return left + right - 1 >= _SHARED or (touch and min(left, right) >= _IDLE)
+    weaker, stronger = sorted(abs(_pull(cut, shifts)) for cut in join[:2])
+    return (lengthens or touch) and weaker >= _ALIKE * stronger
+
+
+def _pull(cut: Cut, shifts: Shifts) -> float:
+    """The shift for each token, so that a phrase doesn't dwarf its next word as it grows."""
+    return shifts[cut] / _length(cut)
+
+
+def _length(cut: Cut) -> int:
+    return cut[0][1] - cut[0][0]
 
 
 def _merged(phrases: list[Cut], parts: list[Cut]) -> list[Cut]:
