@@ -25,20 +25,18 @@ def _speed(tables: Tables) -> Iterator[Row]:
     schema, texts = tables.path("injuries", "schema.json"), tables.texts("injuries", "NARRATIVE")
     budget = 3 * best_time(lambda: CountVectorizer(ngram_range=(1, 2)).fit(texts), 4)
     model = textop.train(table, goal, schema, learner="linear")
-    rows, lever = table[:1000], "FIPS_STATE_CD"
+    lever = "FIPS_STATE_CD"
     analyses = {
         "signals": lambda: textop.signals(table, goal, schema),
         "profiles": lambda: textop.profiles(table, goal, schema),
         "8 clusters, exported and checked": lambda: textop.clusters(table, 8, schema),
+        f"prescribe every row, a lever of {table[lever].nunique()} values": lambda: (
+            textop.prescribe(model, table, lever, minimize=True, goal_class="ANKLE")
+        ),
     }
     for name, work in analyses.items():
         peer = "three CountVectorizer 1–2 gram fits"
         yield race(f"injuries: {name}", best_time(work, 4), peer, budget)
-    spent = best_time(
-        lambda: textop.prescribe(model, rows, lever, minimize=True, goal_class="ANKLE")
-    )
-    values = table[lever].nunique()
-    yield Row(f"injuries: prescribe 1,000 rows, a lever of {values} values", duration(spent))
     spent = best_time(lambda: textop.report(table, goal, schema, learner="linear"))
     yield Row("injuries: report, training a linear model", duration(spent))
 

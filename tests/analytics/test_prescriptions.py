@@ -43,6 +43,25 @@ def test_levers_reach_their_best_and_the_scores_are_the_models(model, table):
     assert found.optimized_score.tolist() == model.score(rows.assign(**best)).prediction.tolist()
 
 
+@pytest.mark.parametrize("learner", ["tree", "forest", "boosting", "neural", "svm", "auto"])
+def test_every_learners_scores_are_its_files(learner, table):
+    rows = table[:120].assign(goal=table.goal[:120] > table.goal.median())
+    fields = [*FIELDS[:-1], *schema(goal="BOOLEAN")]
+    model = textop.train(rows, "goal", fields, learner=learner, folds=1)
+    for levers in (["site"], ["hours", "rush"]):
+        found = textop.prescribe(model, rows, levers, maximize=True)
+        best = rows.assign(**{name: found[f"optimized_{name}"] for name in levers})
+        assert found.original_score.tolist() == model.score(rows).probability_true.tolist()
+        assert found.optimized_score.tolist() == model.score(best).probability_true.tolist()
+
+
+@pytest.mark.parametrize("others", [[], FIELDS[1:2]], ids=["alone", "before a text"])
+def test_a_lever_may_be_the_first_input(others, table):
+    model = textop.train(table, "goal", [FIELDS[2], *others, FIELDS[-1]], learner="linear", folds=1)
+    found = textop.prescribe(model, table[:5], "site", maximize=True)
+    assert (found.optimized_site == "south").all()
+
+
 @pytest.mark.parametrize(
     "lever",
     [["crew=0.5:3.5", "site=north,south"], {"crew": (0.5, 3.5), "site": ["north", "south"]}],
@@ -73,8 +92,8 @@ def test_a_row_is_the_same_alone_and_odd_rows_work(model, table):
 def test_the_search_finds_an_inner_peak_and_leaves_an_idle_lever_alone():
     peaks, levers = np.array([3.337, 71.9]), [Dial(name, 0, 100, False) for name in "abc"]
 
-    def merit(rows, settings):
-        return -np.square(settings[:, 0] - peaks[rows]) - np.square(settings[:, 1] - 40)
+    def merit(settings):
+        return -np.square(settings[:, 0] - peaks) - np.square(settings[:, 1] - 40)
 
     settings, _ = best_settings(levers, np.full((2, 3), 12.3), merit)
     assert settings[:, 0] == pytest.approx(peaks, abs=0.1)

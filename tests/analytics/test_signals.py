@@ -76,7 +76,7 @@ def test_a_negation_is_not_grouped_with_its_term():
     table.loc[negated, "notes"] = table.notes[negated].str.replace("leak", "no leak")
     table["goal"] = likelier(has & ~negated)
     found = textop.signals(table, goal="goal", schema=SCHEMA).set_index("term")
-    assert found.difference["leak"] > 0 > found.difference["no"]
+    assert found.difference["leak"] > 0 > found.difference["no leak"]
     assert "no leak" not in found.similar["leak"]
 
 

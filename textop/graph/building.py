@@ -146,21 +146,28 @@ def _graph(
     """The graph of just those nodes and constants that the outputs need."""
     from onnx import helper
 
-    needed = {output.name for output in outputs}
-    kept = []
-    for step in reversed(recorded.nodes):
+    kept, needed = needed_for(recorded.nodes, [output.name for output in outputs])
+    constants = [constant for constant in recorded.constants if constant.name in needed]
+    return helper.make_graph(kept, "textop", inputs, outputs, constants)
+
+
+def needed_for(
+    steps: Sequence[onnx.NodeProto], outputs: Iterable[str]
+) -> tuple[list[onnx.NodeProto], set[str]]:
+    """The nodes that these outputs need, in order, and the names of the values that they need."""
+    needed, kept = set(outputs), []
+    for step in reversed(steps):
         if needed.intersection(step.output):
             kept.append(step)
-            needed.update(_reads(step))
-    constants = [constant for constant in recorded.constants if constant.name in needed]
-    return helper.make_graph(kept[::-1], "textop", inputs, outputs, constants)
+            needed.update(names_read(step))
+    return kept[::-1], needed
 
 
-def _reads(step: onnx.NodeProto) -> Iterable[str]:
+def names_read(step: onnx.NodeProto) -> Iterable[str]:
     yield from step.input
     for attribute in step.attribute:
         for inner in attribute.g.node:
-            yield from _reads(inner)
+            yield from names_read(inner)
 
 
 def _declare(value: Var, shape: Shape | None) -> onnx.ValueInfoProto:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +12,13 @@ import pyarrow as pa
 from textop.analytics.options import class_position, direction
 from textop.analytics.prescriptions.levers import Lever, LeversLike, read_levers
 from textop.analytics.prescriptions.searching import best_settings
+from textop.analytics.prescriptions.stages import Stages
 from textop.errors import TextopError, suggest
+from textop.graph.sessions import batches
 from textop.model import Model, load
 from textop.model.model import PREDICTION, PROBABILITIES, beside
 from textop.tables import TableLike, open_table
+from textop.threads import in_threads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,8 +54,19 @@ def prescribe_batches(
     model, source = model if isinstance(model, Model) else load(model), open_table(table)
     target = _target(model, goal_class)
     levers = read_levers(model, source, lever)
+    output = PREDICTION if target is None else PROBABILITIES
+    stages = Stages(model, [own.field for own in levers], output)
+
+    def prescribed(rows: pa.Table) -> pa.Table:
+        # The stages need rows. The whole file doesn't.
+        run = stages.holding(rows) if len(rows) else lambda _: model.run(rows, [output])[0]
+        return _prescribed(
+            rows, levers, sign, run if target is None else lambda m: run(m)[:, target]
+        )
+
     for rows, copied in model.read(source, keep):
-        yield beside(copied, _prescribed(model, rows, levers, target, sign))
+        found = pa.concat_tables(in_threads(prescribed, batches(rows.select(list(model.inputs)))))
+        yield beside(copied, dict(zip(found.column_names, found.columns, strict=True)))
 
 
 def _target(model: Model, goal_class: object) -> int | None:
@@ -71,24 +85,17 @@ def _target(model: Model, goal_class: object) -> int | None:
 
 
 def _prescribed(
-    model: Model, rows: pa.Table, levers: list[Lever], target: int | None, sign: int
-) -> dict[str, Any]:
-    def score(table: pa.Table) -> np.ndarray:
-        if target is None:
-            return model.run(table, [PREDICTION])[0]
-        return model.run(table, [PROBABILITIES])[0][:, target]
-
-    def merit(at: np.ndarray, settings: np.ndarray) -> np.ndarray:
-        moved = {
-            lever.field: lever.column(own) for lever, own in zip(levers, settings.T, strict=True)
-        }
-        fixed = {name: rows[name].take(at) for name in model.inputs if name not in moved}
-        return sign * score(pa.table(fixed | moved))
+    rows: pa.Table, levers: list[Lever], sign: int, score: Callable[[pa.Table], np.ndarray]
+) -> pa.Table:
+    def merit(settings: np.ndarray) -> np.ndarray:
+        pairs = zip(levers, settings.T, strict=True)
+        return sign * score(pa.table({lever.field: lever.column(own) for lever, own in pairs}))
 
     own = np.column_stack([lever.settings(rows[lever.field]) for lever in levers])
     settings, merits = best_settings(levers, own, merit)
-    columns = {"original_score": score(rows), "optimized_score": sign * merits}
+    original = score(rows.select([lever.field for lever in levers]))
+    columns = {"original_score": original, "optimized_score": sign * merits}
     for lever, best in zip(levers, settings.T, strict=True):
         name = "score_value" if lever.field == "score" else lever.field
         columns |= {f"original_{name}": rows[lever.field], f"optimized_{name}": lever.column(best)}
-    return columns
+    return pa.table(columns)
