@@ -6,7 +6,19 @@ import warnings
 
 import typer
 
-from textop.cli import about, analytics, demo, features, inspection, scoring, serving, training
+from textop.cli import (
+    about,
+    clusters,
+    demo,
+    features,
+    inspection,
+    prescriptions,
+    report,
+    scoring,
+    serving,
+    signals,
+    training,
+)
 from textop.cli.terminal import say, showing_progress
 from textop.errors import TextopError, TextopWarning
 
@@ -27,11 +39,11 @@ for command in (
     scoring.score,
     training.evaluate,
     inspection.inspect,
-    analytics.signals,
-    analytics.profiles,
-    analytics.clusters,
-    analytics.prescribe,
-    analytics.report,
+    signals.signals,
+    signals.profiles,
+    clusters.clusters,
+    prescriptions.prescribe,
+    report.report,
     serving.serve,
     about.plugins,
     demo.demo,

@@ -24,6 +24,15 @@ SchemaFile = Annotated[
     Path | None, Option(metavar="FILE", help="A JSON or YAML schema; by default, one is detected.")
 ]
 Goal = Annotated[str, Option(metavar="FIELD", help="The field to predict.")]
+GoalClass = Annotated[
+    str | None, Option(metavar="CLASS", help="The one class of the goal to look at.")
+]
+Group = Annotated[
+    list[str] | None,
+    Option(metavar="FIELD", help="Rows that share this field are not independent; repeatable."),
+]
+Maximize = Annotated[bool, Option("--maximize", help="Seek a high goal.")]
+Minimize = Annotated[bool, Option("--minimize", help="Seek a low goal.")]
 MaxAllowedFields = Annotated[
     int | None,
     Option(min=1, metavar="N", help="Keep the N fields and terms that tell most about the goal."),
