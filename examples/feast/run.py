@@ -27,8 +27,9 @@ def main() -> None:
     store = FeatureStore(str(HERE))
     store.apply([order, orders, order_features, order_risk])
 
-    wanted = table[["order", "time"]].head(5).rename(columns={"time": "event_timestamp"})
-    print("Offline:", store.get_historical_features(wanted, FEATURES).to_df(), sep="\n")
+    wanted = table[["order", "time"]][5:10].rename(columns={"time": "event_timestamp"})
+    offline = store.get_historical_features(wanted, FEATURES).to_df()
+    print("Offline:", offline.filter(regex="order|leak|probability"), sep="\n")
 
     store.materialize(table["time"].min(), table["time"].max() + pd.Timedelta(hours=1))
     keys = wanted[["order"]].to_dict("records")
