@@ -16,6 +16,7 @@ MIXED_ROWS, NOISY_GOALS = 500, 100
 
 def run(tables: Tables) -> Iterator[Row]:
     yield from _speed(tables)
+    yield _report(tables)
     yield _mixed_texts(tables)
     yield _noise(tables)
 
@@ -24,7 +25,7 @@ def _speed(tables: Tables) -> Iterator[Row]:
     table, goal = tables.read("injuries"), tables.goal("injuries")
     schema, texts = tables.path("injuries", "schema.json"), tables.texts("injuries", "NARRATIVE")
     budget = 3 * best_time(lambda: CountVectorizer(ngram_range=(1, 2)).fit(texts), 4)
-    model = textop.train(table, goal, schema, learner="linear")
+    model = textop.train(table, goal, schema, learner="linear", folds=1)
     lever = "FIPS_STATE_CD"
     analyses = {
         "signals": lambda: textop.signals(table, goal, schema),
@@ -37,8 +38,12 @@ def _speed(tables: Tables) -> Iterator[Row]:
     for name, work in analyses.items():
         peer = "three CountVectorizer 1–2 gram fits"
         yield race(f"injuries: {name}", best_time(work, 4), peer, budget)
-    spent = best_time(lambda: textop.report(table, goal, schema, learner="linear"))
-    yield Row("injuries: report, training a linear model", duration(spent))
+
+
+def _report(tables: Tables) -> Row:
+    table, goal = tables.read("workorders"), tables.goal("workorders")
+    spent = best_time(lambda: textop.report(table, goal, tables.path("workorders", "schema.json")))
+    return Row("workorders: report, with training and validation", duration(spent))
 
 
 def _mixed_texts(tables: Tables) -> Row:

@@ -117,6 +117,13 @@ def test_rows_without_a_goal_are_left_out_with_a_note():
     assert sum(value["rows"] for value in found["values"]["site"]) == 200
 
 
+def test_a_rare_value_that_stands_out_is_shown_among_many(command):
+    table, _ = orders(900)
+    table["site"] = ["rare" if at < 25 else f"site{at % 15}" for at in range(900)]
+    table.assign(goal=table.goal | (table.site == "rare")).to_csv("t.csv", index=False)
+    assert "rare" in command("signals t.csv --goal goal")[1].split("most telling of 16 values")[1]
+
+
 def test_the_command_prints_a_table_or_json(command):
     table, has = orders(500)
     table.assign(goal=likelier(has)).to_csv("t.csv", index=False)

@@ -40,7 +40,7 @@ def clarity(terms: Iterable[str]) -> np.ndarray:
     >>> clarity(["after", "reset", "after reset", "oil leak"]).tolist()
     [0.7, 1.0, 1.0, 1.15]
     """
-    named = (sum(not (w in _VAGUE or is_only_marks(w)) for w in term.split()) for term in terms)
+    named = (sum(w[0].isalnum() and w not in _VAGUE for w in term.split()) for term in terms)
     return np.array([_CLARITY[min(count, 2)] for count in named], float)
 
 

@@ -22,6 +22,7 @@ from textop.tables import TableLike
 GROUPED_TERMS = 2000  # of each field: grouping compares every pair
 _SAME_EFFECT = 0.25
 _FALSE_ALARM = 0.05
+_VALUES_SHOWN = BINS + 1  # so that a number's bins are never cut
 
 Signal = dict[str, Any]
 
@@ -71,6 +72,15 @@ def find_signals(study: Study, *, merge: bool = True) -> pd.DataFrame:
     return pd.DataFrame(
         found, columns=[*first, *figures, "value", "beyond_chance", "similar", "values"]
     )
+
+
+def telling_values(signal: Signal, least_rows: int = 1) -> list[dict[str, Any]]:
+    """A field's values in their order; of many, those that differ most surely, highest first."""
+    values = [value for value in signal["values"] if value["rows"] >= least_rows]
+    if len(values) <= _VALUES_SHOWN:
+        return values
+    values.sort(key=lambda value: -(value["difference"] ** 2) * value["rows"])
+    return sorted(values[:_VALUES_SHOWN], key=lambda value: -value["mean"])
 
 
 def _of_field(variable: Levels | Numbers, outcome: Outcome) -> Signal:

@@ -22,7 +22,7 @@ from textop.cli.terminal import show, show_json, show_table
 if TYPE_CHECKING:
     import pandas as pd
 
-_SIGNALS_SHOWN, _VALUES_SHOWN = 20, 11
+_SIGNALS_SHOWN = 20
 
 
 @reads_table
@@ -40,7 +40,7 @@ def signals(
     as_json: Json = False,
 ) -> None:
     """Score every field and term by how much it tells about the goal."""
-    from textop.analytics.signals import signals
+    from textop.analytics.signals import signals, telling_values
 
     found = signals(data, goal, schema, goal_class=goal_class, top=top, merge=merge, seed=seed)
     if as_json:
@@ -60,13 +60,12 @@ def signals(
     ]
     show_table(["signal", "score", "value", *figures, "similar"], lines)
     for signal in (s for s in shown if not s["term"] and s["beyond_chance"]):
-        least = sorted(value["rows"] for value in signal["values"])[-_VALUES_SHOWN:][0]
-        values = [v for v in signal["values"] if v["rows"] >= least][:_VALUES_SHOWN]
-        headers, title = ["value", *figures], signal["label"]
+        values, headers, title = telling_values(signal), ["value", *figures], signal["label"]
         if len(values) < len(signal["values"]):
-            title += f": the {len(values)} commonest of {len(signal['values']):,} values"
+            title += f": the {len(values)} most telling of {len(signal['values']):,} values"
         show_table(headers, [[v[name] for name in headers] for v in values], title)
-    show(f"{len(shown):,} of {counted(len(found), 'signal')}; ? marks one that chance could give.")
+    rest = f" of {len(found):,}" if len(shown) < len(found) else ""
+    show(f"The best {counted(len(shown), 'signal')}{rest}; ? marks one that chance could give.")
     show("A score is the share of the goal's uncertainty that a signal removes.")
     show("A difference is from the mean of all rows.")
 

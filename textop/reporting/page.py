@@ -13,7 +13,7 @@ import numpy as np
 from textop import progress
 from textop.analytics.clusters import MAX_CLUSTERS, find_clusters
 from textop.analytics.profiles import Settings, find_profiles, related_rows
-from textop.analytics.signals import find_signals
+from textop.analytics.signals import find_signals, telling_values
 from textop.analytics.study import Study
 from textop.errors import DataError, check_whole, note
 from textop.learners import learner_named
@@ -90,7 +90,7 @@ def report(
         for name, make in parts.items():
             found[name] = make()
             advance(1)
-    found["terms"] = telling_terms(study, found["signals"])
+    found |= {"terms": telling_terms(study, found["signals"]), "telling_values": telling_values}
     page = Report(render("report.html", outcome=outcome, rows=len(study.table), **found))
     if output is not None:
         page.save(output)
