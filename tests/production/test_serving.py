@@ -199,7 +199,7 @@ def test_it_describes_itself(service, model):
     digest = hashlib.sha256(model.content).hexdigest()
     assert service.get("/health").json() == {"status": "ok", "sha256": digest}
     assert textop.load_schema(service.get("/schema").json()) == model.schema
-    assert "openapi.json" in service.get("/docs").text
+    assert "openapi.json" in service.get("/", follow_redirects=True).text
     operation = service.get("/openapi.json").json()["paths"]["/score"]["post"]
 
     def row_of(part):

@@ -57,10 +57,10 @@ def _compare(folder: Path) -> None:
     ours = load(folder / "model.onnx").score(folder / "new_orders.csv", important_fields=1)
     plain = plain_probabilities(folder / "model.onnx", orders)
     show(f"3. Scored {len(orders)} new orders with textop, and with ONNX Runtime alone:\n")
-    rows = [
-        (notes, f"{row.probability_true:.6f}", f"{theirs:.6f}", row.important_1_value)
-        for notes, row, theirs in zip(orders["notes"], ours.itertuples(), plain, strict=True)
-    ]
+    fields, values = ours["important_1_field"], ours["important_1_value"]
+    movers = values.where(fields == "notes", fields + " = " + values)
+    chances = (map("{:.6f}".format, column) for column in (ours["probability_true"], plain))
+    rows = list(zip(orders["notes"], *chances, movers, strict=True))
     show_table(["notes", "textop", "ONNX Runtime", "moved most by"], rows[:_SHOWN_ROWS])
     gap = abs(ours["probability_true"] - plain).max()
     if not gap <= 1e-6:

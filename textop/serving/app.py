@@ -10,7 +10,7 @@ from typing import Any
 import anyio
 from fastapi import FastAPI
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from textop.errors import DataError, TextopError
 from textop.model import Model, load
@@ -58,6 +58,8 @@ def create_app(
     paths = ["/score", "/transform"] if loaded.is_transform else ["/score"]
     for path in paths:
         app.add_route(path, score, ["POST"])  # a plain route, since `score` checks its own rows
+
+    app.add_route("/", lambda _: RedirectResponse("docs"))  # the URL that `serve` prints
 
     @app.get("/health")
     async def health() -> dict[str, str]:
