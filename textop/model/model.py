@@ -15,6 +15,7 @@ from textop.errors import ModelFileError, TextopError
 from textop.graph.sessions import as_feeds, batches, open_session
 from textop.model.drift import Drift
 from textop.model.metadata import Metadata, checking
+from textop.model.respellings import Respellings
 from textop.outputs import replacing
 from textop.scheduling import workers
 from textop.schema import Schema, load_schema
@@ -226,10 +227,16 @@ class Model:
         copied = dict.fromkeys([*(self._identifiers(source) if identify else []), *keep], "raw")
         # A kept input is wanted twice, converted and as it is. A padded name finds it again.
         padded = {f"{name} " if name in self.inputs else name: "raw" for name in copied}
+        watched = list(self.inputs)
         with progress.task("Running the model") as advance:
             for batch in source.batches({**self.inputs, **padded}):  # type: ignore[dict-item]
+                watched = self._respellings.point_out(batch, watched)
                 yield batch, batch.select(list(padded)).rename_columns(list(copied))
                 advance(len(batch))
+
+    @cached_property
+    def _respellings(self) -> Respellings:
+        return Respellings(self.metadata)
 
     def _identifiers(self, source: Source) -> list[str]:
         present = set(map(comparable, source.columns)) if self.metadata.identifiers else set()
