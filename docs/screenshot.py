@@ -36,7 +36,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         page, image = Path(folder, "report.html"), Path(folder, "report.png")
         textop.report(demo.work_orders(), demo.GOAL, demo.SCHEMA, output=page)
-        chromium(page, "--hide-scrollbars", "--window-size=1180,900", f"--screenshot={image}")
+        chromium(page, "--hide-scrollbars", "--window-size=1180,842", f"--screenshot={image}")
         few_colours = Image.open(image).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
         few_colours.save(Path(__file__).with_name("report.png"), optimize=True)
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from onnx import helper
 
 from textop.graph.building import names_read, needed_for
-from textop.graph.sessions import as_feeds, open_session
+from textop.graph.sessions import as_feeds
 from textop.model import Model
 
 
@@ -27,13 +27,13 @@ class Stages:
             steps: Sequence[onnx.NodeProto],
             inputs: Sequence[onnx.ValueInfoProto],
             outputs: Sequence[str],
-        ) -> bytes:
+        ) -> Model:
             steps, read = needed_for(steps, outputs)
             constants = [constant for constant in body.initializer if constant.name in read]
             untyped = [helper.make_empty_tensor_value_info(name) for name in outputs]
             graph = helper.make_graph(steps, "stage", inputs, untyped, constants)
             versions = {"opset_imports": whole.opset_import, "ir_version": whole.ir_version}
-            return helper.make_model(graph, **versions).SerializeToString()
+            return Model(helper.make_model(graph, **versions).SerializeToString(), model.metadata)
 
         moved, later = set(levers), []
         for step in needed_for(body.node, [result])[0]:
@@ -43,22 +43,24 @@ class Stages:
                 later.append(step)
         read = {name for step in later for name in names_read(step)}
         handed = [n for step in body.node for n in step.output if n in read and n not in moved]
-        self._first = open_session(stage(body.node, whole.graph.input, handed)) if handed else None
+        self._first = stage(body.node, whole.graph.input, handed) if handed else None
         inputs = [value for value in whole.graph.input if value.name in read]
-        for value in self._first.get_outputs() if self._first else []:
+        for value in self._first.session.get_outputs() if self._first else []:
             kind = onnx.TensorProto.DataType.Value(value.type[len("tensor(") : -1].upper())
             inputs.append(helper.make_tensor_value_info(value.name, kind, None))
-        self._second = open_session(stage(later, inputs, [result]))
-        self._handed, self._inputs = handed, [value.name for value in inputs]
+        self._second = stage(later, inputs, [result])
+        self._inputs = [value.name for value in inputs]
 
     def holding(self, rows: pa.Table) -> Callable[[pa.Table], np.ndarray]:
         """The output for these rows, as a function of their lever columns."""
         known = as_feeds(rows)
         if self._first:
-            known |= dict(zip(self._handed, self._first.run(self._handed, known), strict=True))
+            handed = self._first.output_names
+            known |= dict(zip(handed, self._first.run_graph(handed, known), strict=True))
 
         def run(levers: pa.Table) -> np.ndarray:
-            feeds = known | as_feeds(levers)
-            return np.asarray(self._second.run(None, {n: feeds[n] for n in self._inputs})[0])
+            given = known | as_feeds(levers)
+            feeds = {name: given[name] for name in self._inputs}
+            return self._second.run_graph(self._second.output_names, feeds)[0]
 
         return run
