@@ -60,22 +60,16 @@ class LdaMixture(Mixture):
 
     def export(self, text: TextVar) -> Var:
         counts, width = text.counts(self.vocabulary), self.topics.shape[1]
-        topics, columns, values = graph.const(self.topics), counts.columns, counts.values
-        starts, lengths = counts.row_ranges()
-        starts, ends = starts.reshape(-1, 1), (starts + lengths).reshape(-1, 1)
+        topics = graph.const(self.topics)
 
-        def mix(row: Var) -> Var:
-            span = slice(starts[row], ends[row])
-            # A first term that occurs 0 times keeps the products defined for an empty row.
-            chances = topics[graph.concat([[0], columns[span]])].astype(np.float64)
-            amounts = graph.concat([[0.0], values[span]])
+        def mix(columns: Var, amounts: Var) -> Var:
+            chances = topics[columns].astype(np.float64)
             shares, prior = graph.const(np.ones(width)), graph.const(1 / width)
             for _ in range(_LDA_UPDATES):
                 shares = shares * (amounts / (chances @ shares) @ chances) + prior
             return shares
 
-        shares = graph.stack_each(text.height, mix)
-        return shares / (counts.row_sums() + 1).reshape(-1, 1)
+        return counts.map_rows(mix) / (counts.row_sums() + 1).reshape(-1, 1)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Every learner, on every kind of goal. `train` itself refuses a graph that differs from the fit."""
+"""Every learner, on every kind of goal. `train` refuses a graph that differs from the fit."""
 
 import numpy as np
 import pytest
@@ -86,3 +86,15 @@ def test_auto_gives_the_same_bytes_again(goal):
     table = as_goal(planted(200), goal)
     first, second = (train(table, schema(goal), learner="auto", folds=1) for _ in range(2))
     assert first.content == second.content
+
+
+@pytest.mark.parametrize("learner", ["auto", "linear"])
+def test_the_default_features_ignore_spelling_and_bound_length(learner):
+    table = planted()
+    table["notes"] += np.where(table.y > 3, " café au lait", "")
+    model = textop.train(table, "y", learner=learner, folds=1)
+    notes = ["w1 café leak", "  W1   CAFE\u0301 leak\r\n", "w1 w2 leak " * 20_000]
+    rows = {"notes": notes, "hours": [0] * 3, "site": ["north"] * 3, "noise": [0] * 3}
+    plain, respelt, long = model.score(rows).prediction
+    assert plain == respelt
+    assert table.y.min() < long < table.y.max()

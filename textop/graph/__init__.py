@@ -14,7 +14,7 @@ from textop.graph.arrays import (
     where,
     zeros,
 )
-from textop.graph.building import OPSETS, branch, build_model, inline, repeat_while, stack_each
+from textop.graph.building import OPSETS, branch, build_model, inline, repeat_while
 from textop.graph.sparse import Entries, SparseVar
 from textop.graph.variables import Var, const, nodes, op
 
@@ -39,7 +39,6 @@ __all__ = [
     "ranges",
     "repeat_while",
     "sort",
-    "stack_each",
     "tally",
     "where",
     "zeros",

@@ -95,14 +95,15 @@ def repeat_while(
         return [condition(*following).reshape(), *following]
 
     dtypes = [value.dtype for value in state]
-    graph, _ = _subgraph(body, [np.int64, bool, *dtypes])
+    graph, _ = _subgraph(body, [np.int64, bool, *dtypes], scalars=2)  # its turn and its condition
     return nodes("Loop", None, condition(*state).reshape(), *state, dtypes=dtypes, body=graph)
 
 
-def stack_each(count: Var, compute: Callable[[Var], Var]) -> Var:
-    """`np.stack([compute(i) for i in range(count)])`, for a count of at least 1."""
-    graph, (_, result) = _subgraph(lambda i, going: [going, compute(i)], [np.int64, bool])
-    return nodes("Loop", count.reshape(), None, dtypes=[result.dtype], body=graph)[0]
+def stack_each(compute: Callable[..., Var], *matrices: Var) -> Var:
+    """`np.stack(list(map(compute, *matrices)))`, for matrices of at least one row."""
+    graph, (result,) = _subgraph(lambda *rows: [compute(*rows)], [m.dtype for m in matrices])
+    scanning = {"body": graph, "num_scan_inputs": len(matrices)}
+    return node("Scan", *matrices, dtype=result.dtype, **scanning)
 
 
 def inline(model: onnx.ModelProto, *inputs: Var) -> list[Var]:
@@ -124,7 +125,7 @@ def inline(model: onnx.ModelProto, *inputs: Var) -> list[Var]:
 
 
 def _subgraph(
-    compute: Callable[..., Sequence[Var]], dtypes: Sequence[DTypeLike] = ()
+    compute: Callable[..., Sequence[Var]], dtypes: Sequence[DTypeLike] = (), scalars: int = 0
 ) -> tuple[onnx.GraphProto, list[Var]]:
     with recording(Tape(tape.get().numbers)) as recorded:
         arguments = [recorded.variable(dtype) for dtype in dtypes]
@@ -135,8 +136,7 @@ def _subgraph(
             if result.name not in made:
                 results[at] = node("Identity", result)
             made.discard(result.name)
-    # A loop's first two arguments, its turn and its condition, are scalars.
-    inputs = [_declare(value, [] if at < 2 else None) for at, value in enumerate(arguments)]
+    inputs = [_declare(value, [] if at < scalars else None) for at, value in enumerate(arguments)]
     return _graph(recorded, inputs, [_declare(value, None) for value in results]), results
 
 

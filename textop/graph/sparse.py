@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from textop.graph.arrays import add_up, concat, full, positions, ranges, sort, tally
+from textop.graph.arrays import add_up, concat, full, positions, ranges, sort, tally, where
 from textop.graph.building import stack_each
 from textop.graph.variables import Var, const, op
 
@@ -45,6 +45,8 @@ class SparseVar:
     is_merged: bool = False
     unfiltered: Entries | None = None
     """The entries among others whose column is -1, if that spares `@` from filtering them."""
+    is_single: bool = False
+    """Whether no row has more than one entry."""
 
     @cached_property
     def merged(self) -> Entries:
@@ -76,7 +78,7 @@ class SparseVar:
 
     def with_values(self, values: Var) -> SparseVar:
         """The same cells, with these in place of `self.values`."""
-        return SparseVar(Entries(self.rows, self.columns, values), self.height, self.width, True)
+        return self._with(Entries(self.rows, self.columns, values), is_merged=True)
 
     def scale_columns(self, factors: ArrayLike) -> SparseVar:
         return self._scaled(_stored(factors).take(self.entries.columns).astype(np.float64))
@@ -85,8 +87,10 @@ class SparseVar:
         return self._scaled(factors.take(self.entries.rows))
 
     def _scaled(self, factors: Var) -> SparseVar:
-        entries = self.entries._replace(values=self.entries.times(factors))
-        return SparseVar(entries, self.height, self.width, self.is_merged)
+        return self._with(self.entries._replace(values=self.entries.times(factors)))
+
+    def _with(self, entries: Entries, **changes: Any) -> SparseVar:
+        return replace(self, entries=entries, unfiltered=None, **changes)
 
     def row_sums(self) -> Var:
         return add_up(self.entries.amounts(), self.entries.rows, self.height)
@@ -110,7 +114,7 @@ class SparseVar:
         rows, _, values = self.entries
         entries = Entries(rows[kept], moved[kept], None if values is None else values[kept])
         keeps_order = self.is_merged and bool(np.all(np.diff(columns) > 0))
-        return SparseVar(entries, self.height, len(columns), keeps_order)
+        return self._with(entries, width=len(columns), is_merged=keeps_order)
 
     def to_dense(self) -> Var:
         """As float32, the precision at which learners and users see features."""
@@ -133,19 +137,34 @@ class SparseVar:
             return add_up(entries.times(picked), entries.rows, self.height)
         if weights.shape[1] <= _NARROW:
             return concat([(self @ column).reshape(-1, 1) for column in weights.T], axis=1)
+        table = _stored(weights)
+        if self.is_single:
+            rows, amounts = self.entries.rows, self.entries.amounts()
+            picked = table[add_up(self.entries.columns, rows, self.height)].astype(np.float64)
+            return picked * add_up(amounts, rows, self.height).reshape(-1, 1)
+
         # Row by row, so that memory holds one row's weights and not those of every entry.
-        table, values = _stored(weights), self.values.astype(precision)
+        def product(columns: Var, values: Var) -> Var:
+            return op.MatMul(values, table[columns].astype(precision))
+
+        return self.map_rows(product, precision).astype(np.float64)
+
+    def map_rows(
+        self, compute: Callable[[Var, Var], Var], precision: DTypeLike = np.float64
+    ) -> Var:
+        """`compute(columns, values)` for each row, stacked.
+
+        An empty row is given one entry of zero, since products with no terms fail.
+        """
+        columns = concat([self.columns, [0]])
+        values = concat([self.values.astype(precision), np.zeros(1, precision)])
         starts, lengths = self.row_ranges()
-        starts, ends = starts.reshape(-1, 1), (starts + lengths).reshape(-1, 1)
-        columns = self.columns
-
-        def one_row(row: Var) -> Var:
-            span = slice(starts[row], ends[row])
-            # A first entry of zero keeps the product defined for an empty row.
-            padded = concat([np.zeros(1, precision), values[span]])
-            return op.MatMul(padded, table[concat([[0], columns[span]])].astype(precision))
-
-        return stack_each(self.height, one_row).astype(np.float64)
+        starts = where(lengths > 0, starts, self.columns.length())
+        return stack_each(
+            lambda start, end: compute(columns[start:end], values[start:end]),
+            starts.reshape(-1, 1),
+            (starts + lengths.maximum(1)).reshape(-1, 1),
+        )
 
     def times_sparse(self, other: SparseVar) -> SparseVar:
         """The sparse product `self @ other`."""

@@ -49,7 +49,7 @@ class Design:
         """`matrix @ weights + offset`, for any rows' blocks."""
         parts, start = [], 0
         shift = np.zeros(weights.shape[1]) + offset
-        for at, (columns, centre, scale) in self.scalings.items():
+        for at, (columns, centre, scale, bounds) in self.scalings.items():
             own = weights[start : start + len(scale)] * scale.reshape(-1, 1)
             start += len(scale)
             if self.blocks[at].is_sparse:
@@ -57,7 +57,7 @@ class Design:
             else:
                 shift -= centre @ own
             if len(own):
-                parts.append(Part(at, own, columns))
+                parts.append(Part(at, own, columns, bounds))
         return Projection(parts, shift)
 
     def combine_rows(self, amounts: np.ndarray) -> np.ndarray:
@@ -98,15 +98,20 @@ class _Scaling(NamedTuple):
     columns: np.ndarray | None
     centre: np.ndarray
     scale: np.ndarray
+    bounds: np.ndarray | None = None
 
     @classmethod
     def of(cls, block: Block, emphasis: np.ndarray | None) -> _Scaling:
         values = block.values
         if isinstance(values, np.ndarray):
             spread = values.std(axis=0, dtype=np.float64) * np.sqrt(block.width) / _DENSE_LENGTH
-            varies = values.min(axis=0) < values.max(axis=0)
+            bounds = np.stack([values.min(axis=0), values.max(axis=0)])
+            varies = bounds[0] < bounds[1]
             centre = values.mean(axis=0, dtype=np.float64)
-            return cls(None, centre, varies / np.where(varies, spread, 1))
+            # A field's own number is extrapolated. A text a hundred times as long must not be.
+            is_derived = block.encoding.kind != "number"
+            scale = varies / np.where(varies, spread, 1)
+            return cls(None, centre, scale, bounds if is_derived else None)
         squares = np.einsum("i,i->", values.data, values.data, dtype=np.float64)
         length = np.sqrt(squares / np.count_nonzero(np.diff(values.indptr))) if squares else 1
         scale = ((np.ones(block.width) if emphasis is None else emphasis) / length).astype(

@@ -21,7 +21,10 @@ _CATEGORIES = 100  # columns taken from the narrow sparse blocks
 
 @dataclass(frozen=True)
 class OnDigest(Learner):
-    """A learner that sees one dense block: the numbers, the best sparse columns, and views."""
+    """A learner that is given a dense block first: the numbers, the best sparse columns, and views.
+
+    The blocks that it was made from follow it.
+    """
 
     learner: Learner
     terms: int
@@ -58,7 +61,7 @@ class _DigestFit(Predictor):
         ]
         picked = [dense_var(pick_var(blocks[at], own)) for at, own in self.columns.items()]
         projected = [p.export(blocks, precisely=True).astype(np.float32) for p in self.projections]
-        return self.inner.export([concat([*picked, *projected], axis=1)])
+        return self.inner.export([concat([*picked, *projected], axis=1), *blocks])
 
     def tuned(self) -> Learner:
         return replace(self.learner, learner=self.inner.tuned() or self.learner.learner)
@@ -68,7 +71,7 @@ def _side_by_side(
     blocks: Sequence[Block], columns: dict[int, np.ndarray | None], projected: Sequence[np.ndarray]
 ) -> list[Block]:
     picked = [dense(pick(blocks[at].values, own)) for at, own in columns.items()]
-    return [replace(blocks[0], values=np.hstack([*picked, *projected], dtype=np.float32))]
+    return [replace(blocks[0], values=np.hstack([*picked, *projected], dtype=np.float32)), *blocks]
 
 
 def _best_columns(examples: Examples, terms: int) -> dict[int, np.ndarray | None]:

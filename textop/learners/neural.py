@@ -23,9 +23,9 @@ from textop.learners.relevance import emphasis, is_wide
 
 _UNITS = 96
 _POWER = 0.25
-_EPOCHS = (2, 3, 5, 8, 13, 21, 34, 55)
+_EPOCHS = (2, 5, 10, 20, 40)
 _BATCH_ROWS, _LEAST_BATCHES = 128, 40
-_TERM_RATE, _RATE = 0.05, 0.1
+_TERM_RATE, _RATE, _OUTPUT_RATE = 0.02, 0.1, 0.03
 _TERM_DROPOUT, _UNIT_DROPOUT = 0.5, 0.3
 
 
@@ -67,7 +67,9 @@ class _Training:
         self.random = np.random.default_rng(examples.seed)
         # Terms are many and each is weak. Any other column must be able to turn a unit on alone.
         is_term = self.design.spread(is_wide)
-        self.keeps = np.where(is_term, 1 - _TERM_DROPOUT, 1).astype(np.float32)
+        shares = np.bincount(self.design.matrix.indices, minlength=len(is_term)) / len(examples)
+        # Dropout shrinks a weight, which a term that many rows have doesn't need.
+        self.keeps = (1 - is_term * (_TERM_DROPOUT - shares).clip(0)).astype(np.float32)
         self.rates = np.where(is_term, _TERM_RATE, _RATE).astype(np.float32)
         self.first = self._noise(len(is_term), _UNITS)
         self.first *= np.where(is_term, 0.02, 0.2).astype(np.float32).reshape(-1, 1)
@@ -113,7 +115,7 @@ class _Training:
         slopes = [blame.sum(axis=0), hidden.T @ misses, misses.sum(axis=0)]
         for weights, squares, slope in zip(self.others, self.squares, slopes, strict=True):
             squares += slope * slope
-            weights -= _RATE * slope / np.sqrt(squares)
+            weights -= _OUTPUT_RATE * slope / np.sqrt(squares)
 
     def _noise(self, *shape: int) -> np.ndarray:
         return self.random.standard_normal(shape, np.float32)

@@ -19,6 +19,22 @@ class Part(NamedTuple):
     weights: np.ndarray
     columns: np.ndarray | None = None
     """The block's columns that have weights; None for all."""
+    bounds: np.ndarray | None = None
+    """The least and the greatest value of each dense column, to which it is clipped."""
+
+    def apply(self, blocks: Sequence[Block]) -> np.ndarray:
+        values = pick(blocks[self.block].values, self.columns)
+        if self.bounds is not None:
+            values = np.clip(values, *self.bounds)
+        return values @ self.weights.astype(np.float64)
+
+    def export(self, blocks: Sequence[MatrixVar], precisely: bool) -> Var:
+        values = pick_var(blocks[self.block], self.columns)
+        if isinstance(values, SparseVar):
+            return values.dot(self.weights, np.float64 if precisely else np.float32)
+        if self.bounds is not None:
+            values = values.maximum(self.bounds[0]).minimum(self.bounds[1])
+        return values @ self.weights
 
 
 @dataclass(frozen=True)
@@ -29,22 +45,11 @@ class Projection:
     offset: np.ndarray
 
     def apply(self, blocks: Sequence[Block]) -> np.ndarray:
-        products = (
-            pick(blocks[at].values, columns) @ weights.astype(np.float64)
-            for at, weights, columns in self.parts
-        )
-        return reduce(add, products) + self.offset
+        return reduce(add, (part.apply(blocks) for part in self.parts)) + self.offset
 
     def export(self, blocks: Sequence[MatrixVar], *, precisely: bool = False) -> Var:
         """`precisely` is slower, and sums in double precision however many columns there are."""
-
-        def product(at: int, weights: np.ndarray, columns: np.ndarray | None) -> Var:
-            block = pick_var(blocks[at], columns)
-            if precisely and isinstance(block, SparseVar):
-                return block.dot(weights, np.float64)
-            return block @ weights
-
-        return reduce(add, (product(*part) for part in self.parts)) + self.offset
+        return reduce(add, (part.export(blocks, precisely) for part in self.parts)) + self.offset
 
 
 def pick(values: Matrix, columns: np.ndarray | None) -> Matrix:

@@ -10,12 +10,14 @@ from textop.learners.examples import Examples
 from textop.learners.interface import Learner
 from textop.learners.linear import Linear
 from textop.learners.neural import networks
+from textop.learners.relevance import is_wide
 from textop.learners.search import Path, Search, each
+from textop.learners.subsets import on_blocks
 from textop.learners.svm import margins
 from textop.learners.trees import BoostedTrees, OneTree, RandomTrees
 
 _FEW_CLASSES = 10  # boosting grows a tree for each class
-_BOOSTING = each(map(BoostedTrees, (50, 120, 300, 750)))
+_BOOSTING = each(map(BoostedTrees, (60, 150, 400, 1000)))
 _TELLING_MARGINS = partial(margins, power=0.5)
 
 
@@ -42,9 +44,12 @@ def svm(examples: Examples) -> Learner:
 
 
 def auto(examples: Examples) -> Learner:
-    extra_trees = RandomTrees(5, extreme=True)
+    extra_trees = RandomTrees(5 if examples.class_count else 3, extreme=True)
     if examples.class_count <= 2:
-        return OnDigest(Search([_BOOSTING, each([extra_trees]), each([Linear()])]), terms=30)
+        # Trees predict in steps. A smooth learner on the blocks themselves errs in other rows.
+        smooth = networks if any(map(is_wide, examples.blocks)) else each([Linear()])
+        members = [_BOOSTING, each([extra_trees]), on_blocks(slice(1, None), smooth)]
+        return OnDigest(Search(members), terms=100)
     paths: list[Path] = [networks, _TELLING_MARGINS]
     if examples.class_count <= _FEW_CLASSES:
         paths.append(each([OnDigest(Average([BoostedTrees(100), extra_trees]), terms=30)]))

@@ -15,7 +15,6 @@ from textop.learners.projection import Projection
 
 STRENGTHS = 2.0 ** np.arange(14, -10.5, -0.5)
 _MOST_STEPS = 100
-_TOLERANCE = 0.02  # the residual of the dual equations, as a share of the goal
 
 
 class RidgeFit(NamedTuple):
@@ -24,8 +23,13 @@ class RidgeFit(NamedTuple):
     """Each row's prediction by the fold that held it out."""
 
 
-def fit_ridge(design: Design, goal: np.ndarray, splits: np.ndarray) -> RidgeFit:
-    """The fit on all rows, at the strength that best predicts the rows that `splits` hold out."""
+def fit_ridge(
+    design: Design, goal: np.ndarray, splits: np.ndarray, tolerance: float = 0.02
+) -> RidgeFit:
+    """The fit on all rows, at the strength that best predicts the rows that `splits` hold out.
+
+    `tolerance` is the residual of the dual equations, as a share of the goal.
+    """
     is_used = np.vstack([~splits.T, np.ones(len(goal), bool)])
     run = _Lanczos(design, goal, is_used)
     for step in range(1, _MOST_STEPS + 1):
@@ -37,7 +41,7 @@ def fit_ridge(design: Design, goal: np.ndarray, splits: np.ndarray) -> RidgeFit:
                 held_out[:, rows] = mixes[fold] @ run.images[fold, :step][:, rows] + run.means[fold]
             best = int(np.square(held_out - goal.astype(np.float32)).sum(axis=1).argmin())
             # A weaker penalty may only look worse because it has not converged.
-            if residuals[:, min(best + 1, len(STRENGTHS) - 1)].max() < _TOLERANCE:
+            if residuals[:, min(best + 1, len(STRENGTHS) - 1)].max() < tolerance:
                 break
     weights = design.combine_rows((mixes[-1, best] @ run.basis[-1, :step]).reshape(-1, 1))
     offset = goal.mean() - design.times(weights).mean(dtype=np.float64)

@@ -19,9 +19,11 @@ from textop.threads import Item, Result, in_threads
 Path: TypeAlias = Callable[[Examples], Iterator[tuple[Learner, Predictor]]]
 """Ever more flexible settings of one learner, each with its fit. It is left when they get worse."""
 
-_LEAST_GAIN = 0.001  # the share of the error that a further setting must remove
-_EVENNESS = 10  # the pull towards equal weights, in rows' worth of error
-_LEAST_WEIGHT = 0.05  # a learner with less isn't worth its time and space
+_LEAST_GAIN = 0.004  # the share of the error that a further setting must remove
+_NO_ERROR = 0.002  # of a row, against the 0.5 to 1 of a guess; nothing is left to gain
+_MOST_SPLITS = 2
+_EVENNESS = 100  # the pull towards equal weights, in rows' worth of error
+_LEAST_WEIGHT = 0.5  # of an equal share; a learner with less isn't worth its time and space
 
 
 def each(learners: Iterable[Learner]) -> Path:
@@ -49,14 +51,14 @@ class Search(Learner):
     def fit(self, examples: Examples) -> Predictor:
         pairs = [
             (examples.take(np.flatnonzero(~is_held)), examples.take(np.flatnonzero(is_held)))
-            for is_held in examples.tuning_splits().T
+            for is_held in examples.tuning_splits().T[:_MOST_SPLITS]
             if len(np.unique(examples.goal[~is_held])) > 1
         ]
         if not pairs:  # too few rows to hold any out
             return Average([next(path(examples))[0] for path in self.paths]).fit(examples)
         choices = _on_every_core(lambda path: _best(path, pairs, examples), self.paths)
         weights = _weights(choices, sum(len(held) for _, held in pairs))
-        kept = np.flatnonzero(weights >= min(_LEAST_WEIGHT, weights.max()))
+        kept = np.flatnonzero(weights >= _LEAST_WEIGHT / len(weights))
         return _ThreadedAverage([choices[at].learner for at in kept], weights[kept].tolist()).fit(
             examples
         )
@@ -90,6 +92,8 @@ def _best(path: Path, pairs: Sequence[tuple[Examples, Examples]], whole: Example
         if choices and not choice.error < choices[-1].error * (1 - _LEAST_GAIN):
             break
         choices.append(choice)
+        if choice.error < _NO_ERROR * len(goal):
+            break
     return choices[-1]
 
 

@@ -17,6 +17,7 @@ from textop.learners.svm import Margins
 from textop.linalg import randomized_svd
 
 _COMPONENTS = 32
+_TOLERANCE = 0.15  # loose, since trees only compare a view with thresholds
 _CUTS = (0.2, 0.7)  # quantiles; the words that mark a very low goal may not mirror a high one's
 
 
@@ -58,7 +59,7 @@ def _ridge_views(examples: Examples, lean: list[int]) -> list[View]:
         tasks += [((*lean, *narrow), (goal >= cut) * 1.0) for cut in cuts[cuts > goal.min()]]
 
     def view(task: tuple[Sequence[int], np.ndarray]) -> View:
-        projection, held_out = fit_ridge(Design(blocks, task[0]), task[1], splits)
+        projection, held_out = fit_ridge(Design(blocks, task[0]), task[1], splits, _TOLERANCE)
         return View(projection, held_out.reshape(-1, 1))
 
     return [view(task) for task in tasks]

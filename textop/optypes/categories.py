@@ -37,7 +37,7 @@ class OneHot(Step):
         codes = lookup(column, self.values, range(len(self.values)), -1)
         known, height = codes >= 0, column.length()
         entries = Entries(arange(height)[known], codes[known])
-        return SparseVar(entries, height, len(self.values), is_merged=True)
+        return SparseVar(entries, height, len(self.values), is_merged=True, is_single=True)
 
     def select(self, columns: np.ndarray) -> "OneHot":
         return OneHot([self.values[column] for column in columns])

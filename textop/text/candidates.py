@@ -35,7 +35,7 @@ def candidates(field: Field, context: FitContext) -> list[Field]:
         "features": [
             {"kind": "tfidf", "sublinear": True, "smooth": True, "normalize": True},
             _characters(*((3, 4) if is_long else (2, 5))),
-            {"kind": "stats"},
+            {"kind": "stats", "characters": False},
         ],
     }
     blocks = [

@@ -34,13 +34,15 @@ def _best(candidates: list[Field], recipe: Recipe, data: Dataset) -> Field:
     if len(np.unique(seen.goal.values)) < 2:
         return candidates[0]
     goal, errors = held.goal, []
+    # Tuning the strength for many classes would cost more than the whole training.
+    judge = Linear(1 / len(goal.classes) if goal.classes else None)
     actual = (
         goal.values[:, None] if goal.classes is None else np.eye(len(goal.classes))[goal.values]
     )
     with progress.task(f"Choosing settings for {candidates[0].name}", len(candidates)) as advance:
         for field in candidates:
             try:
-                fitted = fit(replace(recipe, fields=Schema([field]), learner=Linear()), seen)
+                fitted = fit(replace(recipe, fields=Schema([field]), learner=judge), seen)
                 errors.append(np.square(fitted.predict(held.table) - actual).sum())
             except DataError:  # such as no term in so few rows
                 errors.append(np.inf)
