@@ -67,7 +67,7 @@ def run(tables: Tables) -> Iterator[Row]:
 
 def _scoring(model: textop.Model, train: pd.DataFrame, test: pd.DataFrame) -> Row:
     """The whole default model against an export that reads the review's words alone."""
-    peer = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True), Ridge())
+    peer = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), max_features=40_000), Ridge())
     peer_file = export(peer.fit(train["Review Text"].fillna(""), train["Rating"]), peer[0])
     rows, session = test[:2048], plain_session(model.content)
     feeds = [_feeds(session, rows[at : at + 256]) for at in range(0, len(rows), 256)]

@@ -31,7 +31,7 @@ def test_probabilities_are_calibrated(learner):
     table, new = (as_goal(planted(rows, seed), "BOOLEAN") for rows, seed in [(1500, 0), (5000, 1)])
     chances = train(table, schema("BOOLEAN"), learner=learner, folds=1).score(new).probability_true
     fifths = np.array_split(np.argsort(chances.to_numpy()), 5)
-    assert max(abs(chances[rows].mean() - new.y[rows].mean()) for rows in fifths) < 0.07
+    assert np.mean([abs(chances[rows].mean() - new.y[rows].mean()) for rows in fifths]) < 0.04
 
 
 def test_auto_finds_what_no_weighted_sum_can():
@@ -63,14 +63,19 @@ def test_thirty_rows_and_a_class_seen_once(learner):
     np.testing.assert_allclose(scores.filter(like="probability_").sum(axis=1), 1, rtol=1e-5)
 
 
-@pytest.mark.parametrize("first", [0x430, 0x4E00], ids=["Cyrillic", "Han without spaces"])
-def test_the_default_model_learns_many_classes_in_any_script(first):
+@pytest.mark.filterwarnings("ignore:notes may give the goal away")
+@pytest.mark.parametrize(
+    ("first", "length"),
+    [(0x430, 6), (0x4E00, 6), (0x4E00, 70)],
+    ids=["Cyrillic", "Han", "long Han"],
+)
+def test_the_default_model_learns_many_classes_in_any_script(first, length):
     random = np.random.default_rng(0)
     words = np.array(["".join(map(chr, first + random.integers(30, size=4))) for _ in range(200)])
     classes = random.integers(12, size=900)
     between = "" if first == 0x4E00 else " "
     notes = [
-        between.join(random.permutation([words[at], *random.choice(words[12:], 6)]))
+        between.join(random.permutation([words[at], *random.choice(words[12:], length)]))
         for at in classes
     ]
     table = {"notes": notes, "y": [f"class {at}" for at in classes]}

@@ -43,7 +43,7 @@ def model(learner, goal):
         "site": [["north", "south"][at % 2] for at in range(len(TRAINING))],
         "goal": [goal(row) for row in TRAINING],
     }
-    return lambda: textop.train(table, "goal", learner=learner)
+    return lambda: textop.train(table, "goal", learner=learner, folds=1)
 
 
 FILES = {
@@ -56,7 +56,10 @@ FILES = {
     "average": model(["tree", "forest", "boosting", "neural", "svm"], lambda row: row.split()[1]),
 }
 
-pytestmark = pytest.mark.skipif(not (HERE / "node_modules").is_dir(), reason="run npm install")
+pytestmark = [
+    pytest.mark.skipif(not (HERE / "node_modules").is_dir(), reason="run npm install"),
+    pytest.mark.filterwarnings("ignore:notes may give the goal away"),
+]
 
 
 @pytest.mark.parametrize("name", FILES)

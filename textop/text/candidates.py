@@ -14,8 +14,9 @@ from textop.text.fitting import TrainingText
 from textop.text.reading import Text
 
 _SAMPLE_ROWS = 2000
-_TERMS, _CHARACTER_TERMS = 120_000, 80_000  # shared between the sizes of n-gram
-_LONG = 250  # characters a row, past which fewer sizes of character n-gram say as much
+_TERMS = 120_000  # shared between the sizes of n-gram
+_CHARACTER_TERMS = 20_000  # for each size
+_LONG = 250  # characters a row, past which one size of character n-gram says as much as four
 _REPEATED_WORDS = 50  # with fewer, a fold of the rows might be left with no term
 
 
@@ -29,12 +30,11 @@ def candidates(field: Field, context: FitContext) -> list[Field]:
     sample = filled.take(np.arange(0, len(filled), len(filled) // _SAMPLE_ROWS + 1))
     plain: dict[str, Any] = {"stopWords": "none", "punctuation": "separate"}
     text = TrainingText(sample, TextOptions.parse(plain, field.name), context)
-    is_long = pc.mean(pc.utf8_length(text.strings)).as_py() > _LONG
     shared = {
         "minDocumentCount": 2 if _repeated_words(text) >= _REPEATED_WORDS else 1,
         "features": [
             {"kind": "tfidf", "sublinear": True, "smooth": True, "normalize": True},
-            _characters(*((3, 4) if is_long else (2, 5))),
+            _characters(text),
             {"kind": "stats", "characters": False},
         ],
     }
@@ -48,9 +48,12 @@ def candidates(field: Field, context: FitContext) -> list[Field]:
     ]
 
 
-def _characters(least: int, most: int) -> dict[str, Any]:
-    size = _CHARACTER_TERMS // 4
-    return {"kind": "chars", "minSize": least, "maxSize": most, "maxVocabSize": size}
+def _characters(text: Text) -> dict[str, Any]:
+    least, most = 2, 5
+    if (length := pc.mean(pc.utf8_length(text.strings)).as_py()) > _LONG:
+        # A word of one character, as in Chinese, has no n-gram longer than 3.
+        least = most = 4 if length > 3 * text.tokens.lengths.mean() else 3
+    return {"kind": "chars", "minSize": least, "maxSize": most, "maxVocabSize": _CHARACTER_TERMS}
 
 
 def _repeated_words(text: Text) -> int:
