@@ -2,7 +2,7 @@
 
 import multiprocessing
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,13 +19,20 @@ class Memory(NamedTuple):
         return self.peak - self.before
 
 
-def memory_of(work: Callable[..., object], *arguments: Any) -> Memory:
-    """`work` is pickled, so its imports and arguments count as memory held before it starts."""
+def memory_of(work: Callable[..., object], *arguments: Any, warm_up: Sequence[Any] = ()) -> Memory:
+    """`work` is pickled, so its imports and arguments count as memory held before it starts.
+
+    So does whatever it loads when it is first called with the small arguments of `warm_up`.
+    """
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, work, arguments).result()
+        return pool.submit(_measure, work, arguments, warm_up).result()
 
 
-def _measure(work: Callable[..., object], arguments: tuple[Any, ...]) -> Memory:
+def _measure(
+    work: Callable[..., object], arguments: Sequence[Any], warm_up: Sequence[Any]
+) -> Memory:
+    if warm_up:
+        work(*warm_up)
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     before = _peak()
     work(*arguments)

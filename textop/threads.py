@@ -1,6 +1,6 @@
 """Parallel work on threads: NumPy, SciPy and Arrow release the interpreter lock."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
@@ -11,6 +11,9 @@ import pyarrow as pa
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+POOL = pa.system_memory_pool()
+"""For large arrays. Arrow's own pool keeps tens of megabytes a thread, which NumPy can't reuse."""
+
 
 def thread_count() -> int:
     """The cores to use; OMP_NUM_THREADS lowers it."""
@@ -19,12 +22,18 @@ def thread_count() -> int:
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`work` on each item, with results in the items' order."""
+    return list(from_threads(work, items))
+
+
+def from_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The same results, each as soon as its turn comes, so that they needn't all be held."""
     items = list(items)
     workers = min(len(items), thread_count())
     if workers <= 1:
-        return [work(item) for item in items]
+        yield from map(work, items)
+        return
     with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(work, items))
+        yield from pool.map(work, items)
 
 
 def part_count(size: int, least: int, largest: int) -> int:

@@ -86,6 +86,9 @@ def run(tables: Tables) -> Iterator[Row]:
 
 
 def _memory(name: str, texts: list[str]) -> Row:
-    used, peer = (memory_of(make().fit_transform, texts).added for make in (ours, theirs))
+    used, peer = (
+        memory_of(make().fit_transform, texts, warm_up=[texts[:20]]).added
+        for make in (ours, theirs)
+    )
     work = f"peak memory added, {name}"
     return Row(work, f"{used:.0f} MB", "CountVectorizer", f"{peer:.0f} MB", f"{peer / used:.1f}×")

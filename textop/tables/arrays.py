@@ -11,6 +11,7 @@ import pyarrow as pa
 from textop.errors import DataError
 from textop.schema.spelling import spell
 from textop.tables.cells import STRING, BadCell, Column
+from textop.threads import POOL
 
 _MIXED = (pa.ArrowException, TypeError, ValueError, OverflowError)
 
@@ -63,7 +64,7 @@ def _only_column(table: Any, name: str) -> Any:
 def _from_cells(cells: list[Any] | tuple[Any, ...], of_numbers: bool) -> Column:
     if cells and isinstance(cells[0], str):
         with suppress(*_MIXED):
-            return pa.array(cells, STRING, from_pandas=True)
+            return pa.array(cells, STRING, from_pandas=True, memory_pool=POOL)
     kinds = set(map(type, cells)) - {type(None)}
     # Given a mixture, Arrow would make True a number, or a time a date.
     if kinds <= {int, float} or (len(kinds) == 1 and not kinds & {list, tuple, dict}):

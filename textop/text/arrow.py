@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textop.threads import POOL
+
 # Arrow takes longer to infer a Python value's type than to compute on a small array.
 EMPTY, NULL = (pa.scalar(value, pa.large_string()) for value in ("", None))
 
@@ -61,7 +63,7 @@ def substrings(texts: pa.Array, starts: np.ndarray, ends: np.ndarray) -> pa.Arra
     cuts = np.append(np.column_stack([starts, ends]), ends[-1:] if len(ends) else 0)
     if data.max(initial=0) >= 0x80:
         cuts = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data)).take(cuts)
-    return from_buffers(data, cuts).take(np.arange(0, 2 * len(starts), 2))
+    return pc.take(from_buffers(data, cuts), np.arange(0, 2 * len(starts), 2), memory_pool=POOL)
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

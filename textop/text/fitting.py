@@ -24,7 +24,6 @@ from textop.text.reading import Text, TextReader
 from textop.text.rules import WordRules
 from textop.text.tokenizers import PatternTokenizer
 from textop.text.vocabulary import Vocabulary
-from textop.text.words import Words
 
 if TYPE_CHECKING:
     from textop.registry import Registry
@@ -85,9 +84,7 @@ class TrainingText(Text):
         vocabulary = learn_vocabulary(words, self.options.model_copy(update=changes))
         # Renumbering the words at hand is cheaper than reading the rows again.
         new_ids = np.append(positions_in(words.names, vocabulary.words), len(vocabulary.words))
-        renumbered = Words(
-            new_ids.astype(np.int32).take(words.ids), words.offsets, vocabulary.words
-        )
+        renumbered = words.renamed(new_ids, vocabulary.words)
         self._once("kept", vocabulary.words, lambda: renumbered)
         return vocabulary
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textop.text.words import Words
+from textop.text.words import Words, looked_up
 from textop.threads import in_threads, part_count
 
-_LEAST_PART, _LARGEST_PART = 30_000, 600_000  # words: worth a thread, and small in memory
+_LEAST_PART, _LARGEST_PART = 30_000, 200_000  # words: worth a thread, and small in memory
 _MOST_PARTS = 48  # each part costs one pass over all the words
 
 
@@ -71,7 +71,7 @@ def _parts(words: Words) -> tuple[np.ndarray, int]:
     sample = np.sort(words.ids[:: len(words.ids) // 5000 + 1])
     bounds = sample.take(np.arange(1, count) * len(sample) // count)
     by_id = np.searchsorted(bounds, np.arange(len(words.names) + 1), side="right")
-    return by_id.astype(np.uint8).take(words.ids), count
+    return looked_up(by_id.astype(np.uint8), words.ids), count
 
 
 def key_type(bits: int) -> type:

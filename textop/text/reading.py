@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_LEAST_CHUNK, _LARGEST_CHUNK = 200_000, 8_000_000  # bytes that one thread tokenizes at a time
+_LEAST_CHUNK, _LARGEST_CHUNK = 200_000, 1_400_000  # bytes that one thread tokenizes at a time
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from textop.text.folding import composed
 from textop.text.keys import KeyTable
 from textop.text.ngrams import key_type, run_starts
 from textop.text.words import Words, WordsVar
-from textop.threads import in_threads, row_spans
+from textop.threads import from_threads, row_spans
 
 if TYPE_CHECKING:
     from textop.text.reading import Text, TextVar
@@ -101,9 +101,15 @@ class Vocabulary:
     def count_words(self, words: Words) -> csr_array:
         """Rows × terms, for words numbered among `self.words`."""
         trie, spans = self._trie, row_spans(words.offsets, _SPAN_SIZE)
-        parts = in_threads(lambda rows: self._count_span(words[rows], trie), spans)
-        counts, columns, lengths = map(np.concatenate, zip(*parts, strict=True))
-        offsets = offsets_of(lengths).astype(np.int32 if len(counts) < 2**31 else np.int64)
+        most, end, lengths = len(words.ids) * len(trie), 0, []
+        counts, columns = np.empty(most, np.float32), np.empty(most, np.int32)
+        for part in from_threads(lambda rows: self._count_span(words[rows], trie), spans):
+            start, end = end, end + len(part[0])
+            counts[start:end], columns[start:end] = part[:2]
+            lengths.append(part[2])
+        for entries in counts, columns:
+            entries.resize(end, refcheck=False)
+        offsets = offsets_of(np.concatenate(lengths)).astype(key_type(end.bit_length()))
         return csr_array((counts, columns, offsets), (words.height, len(self)))
 
     def _count_span(self, words: Words, trie: list[_Level]) -> tuple[np.ndarray, ...]:

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textop.graph import Var, tally
 from textop.text.arrow import offsets_of
+from textop.threads import POOL
 
 DROPPED = -1
 
@@ -29,7 +31,7 @@ class Words:
 
     @classmethod
     def encode(cls, words: pa.Array, offsets: np.ndarray) -> Words:
-        encoded = words.dictionary_encode()
+        encoded = pc.dictionary_encode(words, memory_pool=POOL)
         return cls(encoded.indices.to_numpy(), offsets, encoded.dictionary)
 
     @classmethod
@@ -65,9 +67,13 @@ class Words:
         offsets = self.offsets[rows.start : rows.stop + 1]
         return Words(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0], self.names)
 
+    def renamed(self, new_ids: np.ndarray, names: pa.Array) -> Words:
+        """Each word under its entry in `new_ids`."""
+        return Words(looked_up(new_ids.astype(np.int32), self.ids), self.offsets, names)
+
     def recode(self, new_ids: np.ndarray, names: pa.Array) -> Words:
-        """Each word under its entry in `new_ids`, or left out where that is DROPPED."""
-        ids = new_ids.astype(np.int32, copy=False).take(self.ids)
+        """The same, but a word is left out where its entry is DROPPED."""
+        ids = self.renamed(new_ids, names).ids
         kept = ids != DROPPED
         return Words(ids.compress(kept), offsets_of(kept).take(self.offsets), names)
 
@@ -96,6 +102,12 @@ class Words:
             grown[is_first], grown[targets] = ids, inner.ids.take(sources)
             ids, offsets = grown, offsets + added.take(np.searchsorted(several, offsets))
         return Words(ids, offsets, inner.names)
+
+
+def looked_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """`table[ids]`. NumPy would first copy the ids as int64; Arrow reads them as they are."""
+    found = pc.take(table, ids, boundscheck=False, memory_pool=POOL)
+    return found.to_numpy()
 
 
 class WordsVar(NamedTuple):
