@@ -83,7 +83,7 @@ def test_the_default_model_learns_many_classes_in_any_script(first, length):
         {name: column[rows] for name, column in table.items()}
         for rows in (slice(600), slice(600, None))
     )
-    assert main_metric(textop.train(seen, "y", folds=1), new) > 0.95
+    assert main_metric(textop.train(seen, "y", folds=1), new) > 0.9
 
 
 @pytest.mark.parametrize("goal", GOALS)

@@ -21,7 +21,7 @@ Path: TypeAlias = Callable[[Examples], Iterator[tuple[Learner, Predictor]]]
 
 _LEAST_GAIN = 0.004  # the share of the error that a further setting must remove
 _NO_ERROR = 0.002  # of a row, against the 0.5 to 1 of a guess; nothing is left to gain
-_MOST_SPLITS = 2
+_MOST_SPLITS = 3
 _EVENNESS = 100  # the pull towards equal weights, in rows' worth of error
 _LEAST_WEIGHT = 0.5  # of an equal share; a learner with less isn't worth its time and space
 
