@@ -109,7 +109,7 @@ class Vocabulary:
             lengths.append(part[2])
         for entries in counts, columns:
             entries.resize(end, refcheck=False)
-        offsets = offsets_of(np.concatenate(lengths)).astype(key_type(end.bit_length()))
+        offsets: np.ndarray = offsets_of(np.concatenate(lengths)).astype(key_type(end.bit_length()))
         return csr_array((counts, columns, offsets), (words.height, len(self)))
 
     def _count_span(self, words: Words, trie: list[_Level]) -> tuple[np.ndarray, ...]:
