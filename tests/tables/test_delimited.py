@@ -120,7 +120,11 @@ def test_what_cannot_be_read_says_why(saved, content, options, message):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("a,b\n1,2\n3\n4,5\n", "row 2 .* missing"), ("a,b\nx,2\nTotal,2\n", "If it is a sum")],
+    [
+        ("a,b\n1,2\n3\n4,5\n", "row 2 .* missing"),
+        ("a,b\nx,2\nTotal,2\n", "If it is a sum"),
+        ("a,b\n,-\nx,2\n", "row of units"),
+    ],
 )
 def test_a_doubtful_row_is_kept_and_pointed_out(saved, content, message):
     with pytest.warns(TextopWarning, match=message):

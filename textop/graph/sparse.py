@@ -44,7 +44,7 @@ class SparseVar:
     width: int
     is_merged: bool = False
     unfiltered: Entries | None = None
-    """The entries among others whose column is -1, if that spares `@` from filtering them."""
+    """Entries of value 1 among others whose column is -1, which can spare filtering them."""
     is_single: bool = False
     """Whether no row has more than one entry."""
 
@@ -53,16 +53,17 @@ class SparseVar:
         """One entry for each cell, ordered by row and then column."""
         if self.is_merged:
             return self.entries
-        rows, columns, values = self.entries
-        cells, order = sort(rows * self.width + columns)
+        rows, columns, values = self.unfiltered or self.entries
+        cells = rows * self.width + columns
+        cells, order = sort(cells[columns >= 0] if self.unfiltered else cells)
         is_first = cells > concat([[-1], cells])[:-1]
         firsts = positions(is_first)
         if values is None:
             sums = (concat([firsts, cells.length()])[1:] - firsts).astype(np.float64)
         else:
             sums = add_up(values.take(order), is_first.astype(int).cumsum() - 1, firsts.length())
-        origins = order.take(firsts)
-        return Entries(rows.take(origins), columns.take(origins), sums)
+        cells = cells.take(firsts)
+        return Entries(cells // self.width, cells % self.width, sums)
 
     @property
     def rows(self) -> Var:

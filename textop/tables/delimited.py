@@ -95,6 +95,8 @@ class DelimitedSource(Source):
         with reading(name), self._file.path.open("rb") as stream:
             for block in blocks(stream):
                 table = _without_empty_rows(block)
+                if len(table) and not rows:
+                    grid.point_out_units([column[0].as_py() for column in table.columns], name)
                 rows, empty_rows = rows + len(table), empty_rows + len(block) - len(table)
                 for start in range(0, len(table), BATCH_ROWS):
                     batch = table.slice(start, BATCH_ROWS)

@@ -33,6 +33,7 @@ class ExcelSource(MemorySource):
         skipped = grid.describe_skipped(at, len(rows) - at - 1 - len(body))
         self.description = f'Excel, sheet "{chosen.name}"{skipped}'
         if body:
+            grid.point_out_units(body[0], file.name)
             grid.point_out_total(body[-1], file.name)
 
 

@@ -37,6 +37,12 @@ def _is_title(row: Sequence[object], width: int) -> bool:
     return filled <= 2 and reach(row) + filled <= width
 
 
+def point_out_units(first_row: Sequence[object], name: str) -> None:
+    """A unit in a number column is an error anyway, but a dash for "no unit" reads as missing."""
+    if len(first_row) > 1 and all(cell in (None, "", "-", "–", "—") for cell in first_row):
+        note(f"The first row of {name} holds only dashes. If it is a row of units, delete it.")
+
+
 def point_out_total(last_row: Sequence[object], name: str) -> None:
     label = next((cell for cell in last_row if cell not in ("", None)), None)
     if len(last_row) > 1 and isinstance(label, str) and _TOTAL.fullmatch(label):
