@@ -23,6 +23,8 @@ MISTAKES = {
     "score word.csv word.csv -o kept.csv": ["word.csv", "textop"],
     "score model.onnx absent.csv -o kept.csv": ["absent.csv"],
     "score model.onnx kept.csv -o ./kept.csv": ["kept.csv", "input"],
+    "score word.csv model.onnx -o kept.csv": ["model.onnx", "model first"],
+    "fit workorders.csv -o kept.txt": ["kept.txt", "another kind of file"],
     "train same.csv --goal costly -o kept.onnx": ["costly"],
     "train workorders.csv --goal costy -o kept.onnx": ["costy", "costly"],
     "train workorders.csv --goal costly --learner lineer -o kept.onnx": ["lineer", "linear"],
@@ -91,6 +93,13 @@ def test_a_mistake_gets_one_message_and_loses_nothing(command, folder, monkeypat
     assert message.startswith("Error: ")
     assert [part for part in MISTAKES[command] if part not in message] == []
     assert kept.read_text() == "before"
+
+
+def test_standard_input_is_an_input_too(folder):
+    arguments = [sys.executable, "-m", "textop", "score", "model.onnx", "-", "-o", "word.csv"]
+    with (folder / "word.csv").open() as table:
+        done = subprocess.run(arguments, cwd=folder, stdin=table, capture_output=True, text=True)
+    assert "also an input" in done.stderr
 
 
 @pytest.mark.parametrize("limit", PAST_A_LIMIT)

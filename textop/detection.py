@@ -83,7 +83,8 @@ def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) ->
     # One rare value rules out a boolean, so the sample is not enough.
     if _is_boolean(sample) and _is_boolean(without_missing_words(cells).drop_null()):
         return "BOOLEAN"
-    label = "".join(_NAME_PARTS.findall(name)[-1:]).lower()
+    parts = [part.lower() for part in _NAME_PARTS.findall(name)]
+    label = "" if "of" in parts else "".join(parts[-1:])  # "lines of code" is no code
     numeric = is_number(sample)
     if _nearly_all(numeric):
         if pa.types.is_dictionary(pieces[0].type):
@@ -100,6 +101,8 @@ def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) ->
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_nested(column.type):
         return pa.chunked_array([], STRING)
+    if pa.types.is_duration(column.type):
+        column = convert(column, "number", "")
     is_numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
     text = column.cast(STRING) if is_numeric else convert(column, "text", "")
     return text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
@@ -143,11 +146,14 @@ def _judge_numbers(label: str, cells: Column, *, is_goal: bool, is_first: bool) 
 
 
 def _is_serial(distinct: Column) -> bool:
-    """Whether whole numbers only rise, or lie too close together to be distinct by chance."""
+    """Whether whole numbers lie too close together to be distinct by chance, or creep upwards."""
     numbers = pc.replace_substring(distinct, ",", ".").cast(pa.float64()).to_numpy()
     are_years = numbers.min() > 1800 and numbers.max() < 2100
     repeats_by_chance = len(numbers) ** 2 / (2 * np.ptp(numbers) + 2)
-    return not are_years and bool(repeats_by_chance >= 10 or (np.diff(numbers) > 0).all())
+    steps = np.diff(numbers)
+    # A table may also be sorted by a quantity, whose steps are large for its size.
+    creeps = steps.min() > 0 and (np.median(steps) == 1 or numbers.min() > 10 * np.ptp(numbers))
+    return not are_years and bool(repeats_by_chance >= 10 or creeps)
 
 
 def _orders_rows(dates: Column) -> bool:

@@ -72,12 +72,25 @@ def refuse_overwrite(output: str | os.PathLike[str] | None, *inputs: object) -> 
         if not isinstance(given, str | os.PathLike):
             continue
         with suppress(OSError):
-            if target.samefile(given):
+            if target.samefile("/dev/stdin" if given == "-" else given):
                 raise TextopError(f"{output} is also an input. Choose another name for the output.")
         if target.suffix == ".parquet" and Path(os.path.realpath(given)) in target.parents:
             raise TextopError(
                 f"{output} would become part of the input folder {given}. Write it elsewhere."
             )
+
+
+def refuse_other_file(output: str | os.PathLike[str], suffix: str, mark: bytes) -> None:
+    """Raise if `output` is some other kind of file: with no such suffix, and no `mark` early on."""
+    with suppress(OSError):
+        if Path(output).suffix.lower() != suffix and Path(output).is_file():
+            with Path(output).open("rb") as existing:
+                head = existing.read(64)
+            if head and mark not in head:
+                raise TextopError(
+                    f"{output} is another kind of file, perhaps an input. Use a name that ends "
+                    f"in {suffix}."
+                )
 
 
 def printable(text: str) -> str:

@@ -64,6 +64,9 @@ def test_a_file_as_people_save_it(saved, content, encoding, description):
         ("насос течёт, замена уплотнения", "cp1251"),
         ("ポンプから油が漏れている", "cp932"),
         ("水泵漏油，更换密封件，没有发现故障", "gb18030"),
+        ("水泵漏油，更換密封件，沒有發現故障", "big5"),
+        ("펌프에서 기름이 새고 있어서 부품을 교체했다", "cp949"),
+        ("η αντλία έχει διαρροή και το λάδι είναι χαμηλό", "cp1253"),
     ],
 )
 def test_code_pages(saved, word, encoding):
@@ -107,6 +110,7 @@ def test_layouts(saved, content, options, expected):
         ('a,b\n1,"open\n2,y\n3,"open\n4,z\n', {}, "row 1: .* --quotes"),
         ("a,a\n1,2\n", {}, '2 columns called "a"'),
         ("a\ncafé été\n".encode() + b"caf\xe9\n", {}, "line 3 .* --encoding"),
+        ("a\nнасос течёт, замена уплотнения\n".encode("koi8_r"), {}, "--encoding"),
         ("a\nb\n", {"encoding": "klingon"}, "no encoding"),
         ("a\nb\n", {"delimiter": "::"}, "--delimiter"),
         ("a\nb\n", {"header_row": 9}, "--header-row"),

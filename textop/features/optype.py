@@ -31,6 +31,8 @@ class FitContext:
     seed: int = 0
     max_allowed_fields: int | None = None
     """How many fields and terms will be kept, if not all."""
+    is_for_learner: bool = False
+    """Whether only a learner will see the features, so that they needn't be in a field's units."""
 
     def column(self, name: str, value_type: ValueType) -> pa.ChunkedArray:
         """A field that `needs` asked for, in the training rows."""

@@ -59,7 +59,7 @@ class _Mean(Predictor):
 
 def learner_named(names: str | Sequence[str], registry: Registry) -> Learner:
     """One registered learner, or the average of several: a list, or names joined by commas."""
-    joined = names if isinstance(names, str) else ",".join(map(str, names))
+    joined = ",".join(map(str, names)) if isinstance(names, list | tuple) else str(names)
     distinct = dict.fromkeys(filter(None, map(str.strip, joined.split(","))))
     if not distinct:
         raise SchemaError(f"No learner is named. Choose from: {', '.join(registry.learners)}.")

@@ -16,11 +16,11 @@ from textop.graph.sessions import as_feeds, batches, open_session
 from textop.model.drift import Drift
 from textop.model.metadata import Metadata, checking
 from textop.model.respellings import Respellings
-from textop.outputs import replacing
+from textop.outputs import refuse_other_file, replacing
 from textop.scheduling import workers
 from textop.schema import Schema, load_schema
 from textop.schema.spelling import comparable
-from textop.tables import Source, TableLike, ValueType, open_table
+from textop.tables import Source, TableLike, ValueType, as_frame, open_table
 from textop.threads import in_threads
 
 if TYPE_CHECKING:
@@ -91,6 +91,7 @@ class Model:
         return [f"probability_{str(c).lower() if isinstance(c, bool) else c}" for c in classes]
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        refuse_other_file(path, ".onnx", b"textop")
         with replacing(path) as draft:
             draft.write_bytes(self.content)
 
@@ -135,7 +136,7 @@ class Model:
         batches = self.score_batches(
             table, keep=keep, important_fields=important_fields, drift=drift, scheduler=scheduler
         )
-        scores = pa.concat_tables(batches).to_pandas()
+        scores = as_frame(batches, table)
         scores.attrs["drift"] = drift.summary()
         return scores
 

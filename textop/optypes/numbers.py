@@ -30,16 +30,18 @@ class NumberReader(Reader):
 
 @dataclass(frozen=True)
 class Filled(Step):
-    """The number, or `fill` where it is missing."""
+    """The number, or `fill` where it is missing, less `origin`."""
 
     fill: float
+    origin: float = 0
     names = ("",)
 
     def transform(self, numbers: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(numbers), self.fill, numbers).reshape(-1, 1)
+        return np.where(np.isnan(numbers), self.fill, numbers).reshape(-1, 1) - self.origin
 
     def export(self, numbers: Var) -> Var:
-        return where(~op.IsNaN(numbers), numbers, self.fill).reshape(-1, 1)
+        filled = where(~op.IsNaN(numbers), numbers, self.fill).reshape(-1, 1)
+        return filled - self.origin if self.origin else filled
 
     def describe(self) -> dict[str, float]:
         return {"median": self.fill}
@@ -55,11 +57,15 @@ class IsMissing(Step):
         return op.IsNaN(numbers).reshape(-1, 1)
 
 
-def fit_numbers(field: Field, numbers: np.ndarray, reader: Reader) -> FittedField:
+def fit_numbers(
+    field: Field, numbers: np.ndarray, reader: Reader, *, may_shift: bool = False
+) -> FittedField:
     """The number filled with its median, and a flag if training saw it missing."""
     known = numbers[~np.isnan(numbers)]
     fill = float(np.median(known)) if len(known) else 0.0
-    encodings = [Encoding(field.name, "number", Filled(fill), label="")]
+    # Float32 can't tell such numbers as 20240101 and 20240102 apart.
+    shifts = may_shift and len(known) and np.median(abs(known - fill)) < abs(fill) * 1e-3
+    encodings = [Encoding(field.name, "number", Filled(fill, fill if shifts else 0), label="")]
     if len(known) < len(numbers):
         encodings.append(Encoding(field.name, "missing", IsMissing()))
     return FittedField(encodings, numbers, reader)
@@ -77,7 +83,8 @@ class Continuous(OpType):
     as_goal: ClassVar[GoalType | None] = "number"
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
-        return fit_numbers(field, NumberReader().read(column), NumberReader())
+        reader = NumberReader()
+        return fit_numbers(field, reader.read(column), reader, may_shift=context.is_for_learner)
 
     def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
         return fit_numbers_in_chunks(field, NumberReader())

@@ -17,7 +17,7 @@ from textop.analytics.signals import find_signals, telling_values
 from textop.analytics.study import Study
 from textop.errors import DataError, check_whole, note
 from textop.learners import learner_named
-from textop.outputs import replacing
+from textop.outputs import refuse_other_file, replacing
 from textop.registry import registry_with
 from textop.reporting import plots
 from textop.reporting.examples import example_rows
@@ -40,6 +40,7 @@ class Report:
     html: str = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        refuse_other_file(path, ".html", b"<!doctype html>")
         with replacing(path) as draft:
             draft.write_bytes(self.html.encode())
 

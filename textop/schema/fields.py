@@ -106,8 +106,8 @@ class Schema(tuple[Field, ...]):
 
     def field(self, name: str) -> Field:
         """The field called `name`; failing that, the only one that differs in case or padding."""
-        exact = [field for field in self if field.name == name]
         alike = [field for field in self if comparable(field.name) == comparable(name)]
+        exact = [field for field in alike if field.name == name]
         if exact or len(alike) == 1:
             return (exact or alike)[0]
         raise SchemaError(f'There is no field "{name}". {suggest(name, self.names)}')

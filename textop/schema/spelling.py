@@ -4,6 +4,8 @@ import datetime
 import re
 import unicodedata
 
+from textop.errors import SchemaError
+
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
@@ -29,4 +31,6 @@ def spell_category(value: object) -> str:
 
 def comparable(name: str) -> str:
     """A field's name without the case and spacing that a header may differ in."""
+    if not isinstance(name, str):
+        raise SchemaError(f"A field is named by a string, not by this {type(name).__name__}.")
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -8,12 +8,14 @@ from typing import Any
 from textop.errors import DataError
 from textop.schema.spelling import comparable, spell_category
 from textop.tables import ValueType, convert
+from textop.tables.cells import Notation
 from textop.tables.numbers import LARGEST
 
 Row = dict[str, Any]
 
 _SHAPE = 'Send {"rows": [{"field": value, ...}, ...]}.'
 _ABSENT = object()
+_JSON = Notation(decimal=".")  # fixed, or one row's "1,5" would change another's "1.200"
 
 
 def parse_rows(body: bytes) -> list[Row]:
@@ -99,4 +101,4 @@ def _converted(cells: list[Any], value_type: ValueType, name: str) -> list[Any]:
     if plain := _PLAIN.get(value_type):
         with suppress(TypeError, UnicodeEncodeError):
             return [None if cell is None else plain(cell) for cell in cells]
-    return convert(cells, value_type, name).to_pylist()
+    return convert(cells, value_type, name, notation=_JSON).to_pylist()

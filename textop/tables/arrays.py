@@ -13,6 +13,7 @@ from textop.schema.spelling import spell
 from textop.tables.cells import STRING, BadCell, Column
 from textop.threads import POOL
 
+_SPANS = ("interval", "period")
 _MIXED = (pa.ArrowException, TypeError, ValueError, OverflowError)
 
 
@@ -31,6 +32,8 @@ def to_arrow(column: Any, name: str, *, of_numbers: bool = False) -> Column:
         return to_arrow(_only_column(column, name), name, of_numbers=of_numbers)
     if hasattr(type(column), "to_arrow") and str(column.dtype) != "Object":
         return column.to_arrow()
+    if _holds_spans(column):
+        column = sys.modules["pandas"].Categorical(column).rename_categories(str)
     if _has_own_type(column):
         with suppress(*_MIXED):
             return pa.array(column, from_pandas=True)
@@ -49,6 +52,12 @@ def _has_own_type(column: Any) -> bool:
     if isinstance(dtype, np.dtype):
         return dtype.kind not in "OUST"
     return hasattr(dtype, "na_value")  # One of pandas's own.
+
+
+def _holds_spans(column: Any) -> bool:
+    """Whether it holds pandas's intervals, as from `cut`, or periods. Arrow can't spell them."""
+    dtype = getattr(column, "dtype", None)
+    return str(getattr(getattr(dtype, "categories", None), "dtype", dtype)).startswith(_SPANS)
 
 
 def _only_column(table: Any, name: str) -> Any:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 STRING = pa.large_string()
+_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 # In a text or a category these stay words.
 MISSING_WORDS = {"", "-", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
@@ -70,6 +71,12 @@ def without_missing_words(strings: Column) -> Column:
     """Trimmed cells, with null for "NA" and its like."""
     trimmed = pc.utf8_trim_whitespace(strings)
     return blank_out(trimmed, pc.is_in(pc.ascii_lower(trimmed), pa.array(MISSING_WORDS, STRING)))
+
+
+def in_seconds(column: Column) -> Column:
+    """Timestamps, times of day or durations as float64."""
+    ticks = column.cast(pa.int64()).cast(pa.float64(), safe=False)
+    return pc.divide(ticks, _PER_SECOND[column.type.unit])
 
 
 def map_distinct(column: Column, read: Callable[[Any], Any], result: pa.DataType) -> Column:

@@ -61,6 +61,8 @@ def convert(
         array = to_arrow(column, field_name, of_numbers=value_type == "number")
         if value_type == "raw":
             return array
+        if array.type == pa.float32() and value_type != "number":
+            array = array.cast(STRING).cast(pa.float64())  # 0.1, and not 0.10000000149011612
         return _READERS[value_type](_simplified(array), notation)
     except BadCell as cell:
         row = first_row + cell.index

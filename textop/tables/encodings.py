@@ -17,11 +17,23 @@ _NAMES = {
     "utf_16_be": "UTF-16",
     "utf_32": "UTF-32",
 }
+_OTHER_SCRIPTS = [
+    "cp1251",
+    "cp932",
+    "gb18030",
+    "euc_kr",
+    "big5",
+    "cp1253",
+    "cp1255",
+    "cp1256",
+]
 _BYTE_ORDER_MARKS = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf_32",
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf_16",
 }
 _BLOCK = 2**20
+# What Windows-1252 and Shift JIS make of other code pages: runs of accents, or only narrow kana.
+_NONSENSE = re.compile(r"[À-ÿ]{5}|\A[\x00-\x7f]*+[\uff61-\uff9f][\x00-\x7f\uff61-\uff9f]*+\Z")
 
 
 def as_utf8(file: File, encoding: str | None) -> tuple[File, str]:
@@ -88,14 +100,14 @@ def _guess(sample: bytes, name: str) -> str:
     if b"\0" in sample[:16]:
         candidates = ["utf_16_le", "utf_16_be"]
     elif _has_foreign_words(sample):
-        candidates = ["cp1252", "cp1251", "cp932", "gb18030"]
+        candidates = ["cp1252", *_OTHER_SCRIPTS]
     else:
         return "cp1252"
 
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=candidates, threshold=1).best()
-    if best is None:
+    if best is None or _NONSENSE.search(str(best)):
         raise DataError(
             f"{name} is not text in a known encoding. If it is a table, set --encoding, "
             "or save it as CSV in UTF-8."

@@ -14,6 +14,7 @@ from textop.tables.cells import (
     Notation,
     anywhere,
     blank_out,
+    in_seconds,
     matches,
     refuse,
     without_missing_words,
@@ -37,6 +38,8 @@ def to_numbers(column: Column, notation: Notation) -> Column:
     """float64 with null for NaN, from numbers or their spellings."""
     if column.type == STRING:
         numbers = _parse(column, notation)
+    elif pa.types.is_duration(column.type):
+        numbers = in_seconds(column)
     elif pa.types.is_temporal(column.type):
         refuse(column.is_valid(), column, "is a time, not a number. Make the field TEMPORAL.")
         return pa.nulls(len(column), pa.float64())
@@ -100,9 +103,11 @@ def _bare(strings: Column) -> Column:
         return strings
     for pattern, replacement in [
         (r"^[−–]", "-"),
+        (rf"^{_CURRENCY}\pZ*-$|^-\pZ*{_CURRENCY}$", "0"),  # Excel's accounting format
+        (rf"^({_CURRENCY})\pZ*\((.*)\)$", r"(\1\2)"),
         (r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2"),
-        (rf"^([+-]?){_CURRENCY}\pZ?", r"\1"),
-        (rf"\pZ?(?:{_CURRENCY}|%)$", ""),
+        (rf"^([+-]?){_CURRENCY}\pZ*", r"\1"),
+        (rf"\pZ*(?:{_CURRENCY}|%)$", ""),
     ]:
         strings = pc.replace_substring_regex(strings, pattern, replacement)
     return strings

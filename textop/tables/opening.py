@@ -81,6 +81,8 @@ def _open_path(
         from textop.tables.parquet import ParquetSource
 
         return ParquetSource(file)
+    if file.suffix == ".onnx":
+        raise DataError(f"{given} is a model, not a table. Give the model first, then the table.")
     if head.startswith(_WORKBOOK_SIGNATURES):
         from textop.tables.excel import ExcelSource
 

@@ -94,9 +94,10 @@ class Source(ABC):
 
 def position_of(name: str, headers: list[str]) -> int:
     """Where the field `name` is: under that header, or one that differs in case or spacing."""
+    wanted = comparable(name)
     if headers.count(name) == 1:
         return headers.index(name)
-    alike = [at for at, header in enumerate(headers) if comparable(header) == comparable(name)]
+    alike = [at for at, header in enumerate(headers) if comparable(header) == wanted]
     if len(alike) == 1:
         return alike[0]
     if alike:

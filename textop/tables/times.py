@@ -11,6 +11,7 @@ from textop.tables.cells import (
     Notation,
     anywhere,
     blank_out,
+    in_seconds,
     map_distinct,
     matches,
     refuse,
@@ -28,7 +29,7 @@ _IN_WORDS = (
     rf"(?i:(?:[a-z]{{3,9}},? )?(?:\d\d?(?:st|nd|rd|th|\.)?[ /-]?)?{_MONTH}\.?[ /-]?"
     rf"(?:\d\d?(?:st|nd|rd|th)?)?,? ?\d{{2,4}}(?:,? (?:at )?{_CLOCK})?)"
 )
-_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_MONTH_AND_YEAR = rf"(?i)^({_MONTH})\.?[/-](\d\d)$"  # Excel's Jan-21; its day would come first
 
 
 def to_times(column: Column, notation: Notation) -> Column:
@@ -40,8 +41,7 @@ def to_times(column: Column, notation: Notation) -> Column:
     elif pa.types.is_time32(column.type):
         column = column.cast(pa.time64("us"))
     if pa.types.is_temporal(column.type):
-        ticks = column.cast(pa.int64()).cast(pa.float64(), safe=False)
-        return pc.divide(ticks, _PER_SECOND[column.type.unit])
+        return in_seconds(column)
     return to_numbers(column, notation)
 
 
@@ -61,8 +61,9 @@ def _parse(strings: Column, notation: Notation) -> Column:
 
     # Left to itself, pandas would read "now" as a time, and choose day or month cell by cell.
     dates = _year_first(blank_out(cells, pc.invert(is_date(cells))), notation)
+    dates = pc.replace_substring_regex(dates, _MONTH_AND_YEAR, r"1 \1 \2")
     parsed = pd.to_datetime(dates.to_pandas(), format="mixed", utc=True, errors="coerce")
-    times = to_times(pa.array(parsed), notation)
+    times = to_times(pa.array(parsed.where(parsed.dt.year > 1)), notation)  # 1 if it has no year
     problem = "is not a date. Write it like 2024-01-31 or 2024-01-31 14:30, or empty the cell."
     refuse(pc.and_(cells.is_valid(), times.is_null()), strings, problem)
     return times

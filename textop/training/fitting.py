@@ -29,9 +29,8 @@ class Recipe:
     limit: FieldLimit | None = None
 
     def context(self, data: Dataset) -> FitContext:
-        return FitContext(
-            data.table, self.registry, self.seed, self.limit.count if self.limit else None
-        )
+        most = self.limit.count if self.limit else None
+        return FitContext(data.table, self.registry, self.seed, most, is_for_learner=True)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from textop.errors import TextopError, suggest
 from textop.graph.sessions import batches
 from textop.model import Model, load
 from textop.model.model import PREDICTION, PROBABILITIES, beside
-from textop.tables import TableLike, open_table
+from textop.tables import TableLike, as_frame, open_table
 from textop.threads import in_threads
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def prescribe(
     """
     sign = direction(maximize, minimize)
     found = prescribe_batches(model, table, lever, sign, goal_class, keep)
-    return pa.concat_tables(found).to_pandas()
+    return as_frame(found, table)
 
 
 def prescribe_batches(
