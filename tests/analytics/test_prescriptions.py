@@ -85,7 +85,7 @@ def test_a_row_is_the_same_alone_and_odd_rows_work(model, table):
         return textop.prescribe(model, part, ["hours", "site"], maximize=True)
 
     assert find(rows).optimized_hours.tolist() == [900] * 3
-    assert find(rows[2:]).optimized_score[0] == find(rows).optimized_score[2]
+    assert find(rows[2:]).optimized_score[2] == find(rows).optimized_score[2]
     assert find(rows[:0]).columns.tolist() == find(rows).columns.tolist()
 
 

@@ -46,7 +46,7 @@ def test_an_npz_file_is_scipy_s(features, sparse_features, orders, tmp_path, cou
 
 
 def test_an_npz_file_is_not_held_in_memory(sparse_features, orders, tmp_path):
-    table = open_table(pd.concat([orders] * 20)).read(sparse_features.inputs)
+    table = open_table(pd.concat([orders] * 80)).read(sparse_features.inputs)
     tracemalloc.start()
     write_features(sparse_features, table, tmp_path / "out.npz", [])
     peak = tracemalloc.get_traced_memory()[1]

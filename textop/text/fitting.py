@@ -83,7 +83,8 @@ class TrainingText(Text):
         words = self.kept()
         vocabulary = learn_vocabulary(words, self.options.model_copy(update=changes))
         # Renumbering the words at hand is cheaper than reading the rows again.
-        new_ids = np.append(positions_in(words.names, vocabulary.words), len(vocabulary.words))
+        unknown = np.int32(len(vocabulary.words))
+        new_ids = np.append(positions_in(words.names, vocabulary.words), unknown)
         renumbered = words.renamed(new_ids, vocabulary.words)
         self._once("kept", vocabulary.words, lambda: renumbered)
         return vocabulary
