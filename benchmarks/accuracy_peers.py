@@ -24,8 +24,10 @@ _GRIDS = {
 }
 
 
-def expert_pipeline(fields: Sequence[Field], goal: Field, *, characters: bool) -> Peer:
-    """The table is vectorized once, and only the learner is tuned: by 3 folds, on every core."""
+def expert_pipeline(
+    fields: Sequence[Field], goal: Field, *, characters: bool, jobs: int = -1
+) -> Peer:
+    """The table is vectorized once, and only the learner is tuned: by 3 folds, in `jobs` jobs."""
     texts, categories, numbers = _names(fields)
     views = [{"ngram_range": (1, 2)}, {"analyzer": "char_wb", "ngram_range": (2, 5)}]
     columns = make_column_transformer(
@@ -38,7 +40,7 @@ def expert_pipeline(fields: Sequence[Field], goal: Field, *, characters: bool) -
         (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
     )
     learner, grid, scoring = _GRIDS[goal.op_type]
-    search = GridSearchCV(learner, grid, scoring=scoring, cv=3, n_jobs=-1)
+    search = GridSearchCV(learner, grid, scoring=scoring, cv=3, n_jobs=jobs)
     return make_pipeline(columns, search), lambda rows: rows.fillna(dict.fromkeys(texts, ""))
 
 
