@@ -6,12 +6,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import textop
 from benchmarks.harness import Row, Tables, best_time, duration
 from benchmarks.memory import memory_of
 from benchmarks.suites.counting import ours
 from benchmarks.suites.graph import plain_session
+from benchmarks.suites.streaming import measure
 
 
 def run(tables: Tables) -> Iterator[Row]:
@@ -26,17 +28,16 @@ def run(tables: Tables) -> Iterator[Row]:
         textop.train({"text": texts[:3000], "goal": goal[:3000]}, "goal", schema).save(path)
         rows = [text[:40] for text in texts[:10_000]]
         rows[5000] = " ".join(texts)[:1_000_000]
-        for name, score in {"textop": _score, "plain ONNX Runtime": _score_plainly}.items():
-            peak = memory_of(score, path, rows).peak
-            yield Row(f"a 1 MB row among 10,000, whole process, {name}", f"{peak:.0f} MB")
+        yield Row("a 1 MB row among 10,000, `textop score`", _peak_of_score(path, rows))
+        added = memory_of(_score_plainly, path, rows).added
+        yield Row("the same as one batch, added by plain ONNX Runtime", f"{added:.0f} MB")
 
         text = {"maxNGramSize": 4, "minDocumentCount": 1, "maxVocabSize": 420_000}
         schema[0] = schema[0] | {"text": text}
         textop.train({"text": texts, "goal": goal}, "goal", schema, learner="linear").save(path)
         terms = f"{len(textop.load(path).feature_names):,} terms"
         yield Row(f"{terms}, loading", duration(best_time(partial(textop.load, path))))
-        peak = memory_of(_score, path, texts).peak
-        yield Row(f"{terms}, scoring {len(texts):,} rows, whole process", f"{peak:.0f} MB")
+        yield Row(f"{terms}, `textop score` of {len(texts):,} rows", _peak_of_score(path, texts))
 
 
 def _tenfold(texts: list[str]) -> Iterator[Row]:
@@ -54,8 +55,9 @@ def _tenfold(texts: list[str]) -> Iterator[Row]:
         yield Row(work, show(large), "a tenth of the rows", show(small), f"{large / small:.1f}×")
 
 
-def _score(path: Path, rows: list[str]) -> None:
-    textop.load(path).score({"text": rows})
+def _peak_of_score(path: Path, rows: list[str]) -> str:
+    pd.DataFrame({"text": rows}).to_parquet(path.with_name("rows.parquet"))
+    return f"{measure(path.parent, f'score {path.name} rows.parquet')[0]:.0f} MB"
 
 
 def _score_plainly(path: Path, rows: list[str]) -> None:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from textop.text.words import Words, looked_up
-from textop.threads import in_threads, part_count
+from textop.threads import in_threads, part_count, thread_count
 
 _LEAST_PART, _LARGEST_PART = 30_000, 200_000  # words: worth a thread, and small in memory
-_MOST_PARTS = 48  # each part costs one pass over all the words
+_MOST_PARTS = 12  # each part costs one pass over all the words
 
 
 class Candidates(NamedTuple):
@@ -67,7 +67,8 @@ def _parts(words: Words) -> tuple[np.ndarray, int]:
 
     A part is a range of first words, so no n-gram is in two and their results need no merging.
     """
-    count = min(part_count(len(words.ids), _LEAST_PART, _LARGEST_PART), _MOST_PARTS)
+    threads = min(thread_count(), 256)  # a part's number is one byte
+    count = min(part_count(len(words.ids), _LEAST_PART, _LARGEST_PART), max(_MOST_PARTS, threads))
     sample = np.sort(words.ids[:: len(words.ids) // 5000 + 1])
     bounds = sample.take(np.arange(1, count) * len(sample) // count)
     by_id = np.searchsorted(bounds, np.arange(len(words.names) + 1), side="right")

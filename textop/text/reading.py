@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_LEAST_CHUNK, _LARGEST_CHUNK = 200_000, 1_400_000  # bytes that one thread tokenizes at a time
+# Bytes that one thread tokenizes at a time. Larger chunks share more work, and hold more memory.
+_LEAST_CHUNK, _USUAL_CHUNK, _LARGEST_CHUNK = 200_000, 1_400_000, 8_000_000
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,7 @@ def in_spelling_order(words: pa.Array) -> pa.Array:
 
 def _split_by_size(texts: pa.Array) -> list[pa.Array]:
     data, offsets = buffers(texts)
-    count = part_count(len(data), _LEAST_CHUNK, _LARGEST_CHUNK)
+    largest = min(max(len(data) // 6 + 1, _USUAL_CHUNK), _LARGEST_CHUNK)
+    count = part_count(len(data), _LEAST_CHUNK, largest)
     inner = np.searchsorted(offsets, np.arange(1, count) * len(data) // count).tolist()
     return [texts[start:end] for start, end in pairwise([0, *inner, len(texts)])]
