@@ -7,6 +7,7 @@ import pytest
 
 import textop
 from tests.training.tables import fields, planted, schema, train
+from textop.errors import TextopWarning
 
 
 def read(cells, value_type):
@@ -35,6 +36,15 @@ def test_a_model_reads_small_differences_between_large_numbers():
     table = {"stamp": 1.7e9 + steps, "y": steps + np.random.default_rng(0).normal(size=300)}
     model = train(table, fields(stamp="CONTINUOUS", y="CONTINUOUS"))
     assert model.score({"stamp": [1.7e9 + 7]}).prediction[0] == pytest.approx(7, abs=0.3)
+
+
+def test_a_category_typed_in_two_ways_is_pointed_out(model):
+    rows = planted(60)
+    rows.loc[0, "site"] = "North"
+    with pytest.warns(TextopWarning, match='"North" and "north" count as two'):
+        textop.fit(rows, schema())
+    with pytest.warns(TextopWarning, match='knows "north" but not "North"'):
+        textop.evaluate(model, rows)
 
 
 def test_values():

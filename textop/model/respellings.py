@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from textop.errors import note
 from textop.model.metadata import Metadata
-from textop.schema.spelling import comparable
+from textop.schema.spelling import gist
 
 
 class Respellings:
@@ -23,7 +23,7 @@ class Respellings:
                 names = metadata.feature_names[start : start + block.columns]
                 values = [name.removeprefix(f"{block.field}__is__") for name in names]
                 self._known[block.field] = set(values)
-                self._by_gist[block.field] = {_gist(value): value for value in values}
+                self._by_gist[block.field] = {gist(value): value for value in values}
             start += block.columns
 
     def point_out(self, rows: pa.Table, fields: Sequence[str]) -> list[str]:
@@ -33,14 +33,10 @@ class Respellings:
     def _noted(self, rows: pa.Table, field: str) -> bool:
         for value in rows[field].unique().to_pylist():
             is_new = value and value not in self._known[field]
-            if is_new and (known := self._by_gist[field].get(_gist(value))):
+            if is_new and (known := self._by_gist[field].get(gist(value))):
                 note(
                     f'{field}: the model knows "{known}" but not "{value}", which counts as a new '
                     "category. If they are the same, spell it as the model does."
                 )
                 return True
         return False
-
-
-def _gist(value: str) -> str:
-    return comparable(value).removesuffix(".")

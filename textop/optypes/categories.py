@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from textop.errors import DataError, suggest
+from textop.errors import DataError, note, suggest
 from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType, Reader, Step
 from textop.features.passes import Passes, distinct_values
 from textop.graph import Entries, SparseVar, Var, arange, lookup
 from textop.optypes.numbers import fit_numbers, fit_numbers_in_chunks
 from textop.schema import Field
+from textop.schema.spelling import gist
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,26 @@ class Categorical(OpType):
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         seen = sorted(column.fill_null("").unique().to_pylist())
         values = list(dict.fromkeys([*(field.values or []), *seen]))
+        if not field.values:
+            _point_out_twins(field, seen)
         return FittedField([Encoding(field.name, "category", OneHot(values), label="is")], column)
 
     def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
         distinct = yield distinct_values(lambda chunk: chunk[field.name])
         table = pa.table({field.name: distinct})
         return self.fit(field, table[field.name], FitContext(table, context.registry))
+
+
+def _point_out_twins(field: Field, values: list[str]) -> None:
+    """They may be one value typed in two ways, or two codes: only the user knows."""
+    firsts: dict[str, str] = {}
+    for value in filter(None, values):
+        if (first := firsts.setdefault(gist(value), value)) != value:
+            note(
+                f'{field.name}: "{first}" and "{value}" count as two categories. If they are one, '
+                "spell them alike; if not, list them in the field's values."
+            )
+            return
 
 
 class Ordinal(Categorical):

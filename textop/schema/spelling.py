@@ -34,3 +34,8 @@ def comparable(name: str) -> str:
     if not isinstance(name, str):
         raise SchemaError(f"A field is named by a string, not by this {type(name).__name__}.")
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def gist(category: str) -> str:
+    """What stays the same when one category is typed in two ways."""
+    return comparable(category).removesuffix(".")
