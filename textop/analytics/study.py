@@ -17,7 +17,7 @@ from textop.features import Block, FitContext, Transform
 from textop.model.transforms import fit_transform
 from textop.registry import Registry, registry_with
 from textop.schema import SchemaLike
-from textop.schema.spelling import comparable, spell
+from textop.schema.spelling import spell
 from textop.tables import Source, TableLike, open_table
 from textop.training.dataset import fields_beside, read_dataset, schema_for
 
@@ -63,13 +63,8 @@ class Features:
     @property
     def identifiers(self) -> list[str]:
         """The fields that name a row, of those that the table has."""
-        headers = set(map(comparable, self.source.columns))
-        return [
-            field.name
-            for field in self.transform.schema
-            if self.registry.op_type(field).role == "identifier"
-            and comparable(field.name) in headers
-        ]
+        fields = (f for f in self.transform.schema if self.registry.op_type(f).role == "identifier")
+        return self.source.present([field.name for field in fields])
 
     def labels(self, name: str) -> pa.ChunkedArray:
         """A further column of the source, in these rows."""

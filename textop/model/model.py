@@ -19,8 +19,7 @@ from textop.model.respellings import Respellings
 from textop.outputs import refuse_other_file, replacing
 from textop.scheduling import workers
 from textop.schema import Schema, load_schema
-from textop.schema.spelling import comparable
-from textop.tables import Source, TableLike, ValueType, as_frame, open_table
+from textop.tables import TableLike, ValueType, as_frame, open_table
 from textop.threads import in_threads
 
 if TYPE_CHECKING:
@@ -225,23 +224,20 @@ class Model:
         """Batches of the graph's inputs, each with the columns that are copied to the output."""
         source = open_table(table)
         keep = [keep] if isinstance(keep, str) else keep
-        copied = dict.fromkeys([*(self._identifiers(source) if identify else []), *keep], "raw")
+        identifiers = source.present(self.metadata.identifiers) if identify else []
+        copied = dict.fromkeys([*identifiers, *keep], "raw")
         # A kept input is wanted twice, converted and as it is. A padded name finds it again.
         padded = {f"{name} " if name in self.inputs else name: "raw" for name in copied}
         watched = list(self.inputs)
         with progress.task("Running the model") as advance:
             for batch in source.batches({**self.inputs, **padded}):  # type: ignore[dict-item]
-                watched = self._respellings.point_out(batch, watched)
+                watched = self.respellings.point_out(batch, watched)
                 yield batch, batch.select(list(padded)).rename_columns(list(copied))
                 advance(len(batch))
 
     @cached_property
-    def _respellings(self) -> Respellings:
+    def respellings(self) -> Respellings:
         return Respellings(self.metadata)
-
-    def _identifiers(self, source: Source) -> list[str]:
-        present = set(map(comparable, source.columns)) if self.metadata.identifiers else set()
-        return [name for name in self.metadata.identifiers if comparable(name) in present]
 
     @staticmethod
     def _typed(predictions: np.ndarray) -> pa.Array:

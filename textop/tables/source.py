@@ -43,6 +43,11 @@ class Source(ABC):
     def _chunks(self, positions: list[int]) -> Iterator[Chunk]:
         """All rows of the columns at `positions`, a bounded number at a time."""
 
+    def present(self, names: Sequence[str]) -> list[str]:
+        """Those of the fields that have a column, whatever its case and spacing."""
+        headers = set(map(comparable, self.columns)) if names else set()
+        return [name for name in names if comparable(name) in headers]
+
     def read(self, wanted: Mapping[str, ValueType]) -> pa.Table:
         """All rows of the wanted columns, each converted to its type."""
         return self._convert(self._whole(self._positions(wanted)), wanted, first_row=1)

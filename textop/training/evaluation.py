@@ -15,7 +15,6 @@ from textop.errors import DataError, TextopError, note
 from textop.model import Metadata, Model, load
 from textop.model.drift import Drift
 from textop.model.metadata import checking
-from textop.model.respellings import Respellings
 from textop.tables import TableLike, open_table
 from textop.training.goals import MAX_CLASSES, VALUE_TYPES, encode_goal
 from textop.training.metrics import Predictions, predictions_of
@@ -43,7 +42,7 @@ def evaluate(model: Model | str | os.PathLike[str], table: TableLike) -> dict[st
     known = rows.select(list(model.inputs)).take(goal.rows)
     if digest(known) == saved.get("rowsDigest"):
         note("These are the rows that the model was trained on, so the metrics are too good.")
-    Respellings(metadata).point_out(known, list(model.inputs))
+    model.respellings.point_out(known, list(model.inputs))
     drift = Drift(metadata)
     with progress.task("Running the model"):
         predicted = np.pad(predictions_of(model, known, drift), [(0, 0), (0, len(unseen))])
