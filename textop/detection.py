@@ -8,18 +8,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textop.errors import DataError
+from textop.errors import DataError, note
 from textop.schema import Field, Schema
+from textop.schema.spelling import comparable
+from textop.strings.levels import Levels, value_counts
 from textop.tables import Source, TableLike, convert, open_table
-from textop.tables.categories import TRUTHS
-from textop.tables.cells import STRING, Column, anywhere, matches, without_missing_words
-from textop.tables.numbers import is_number
 from textop.tables.source import position_of
-from textop.tables.times import is_date
+from textop.tables.values.categories import TRUTHS
+from textop.tables.values.cells import STRING, Column, anywhere, matches, without_missing_words
+from textop.tables.values.numbers import Spelt
+from textop.tables.values.times import is_date
 
 BYTES_READ = 2**25
 ROWS_JUDGED = 5_000
 CHARACTERS_JUDGED = 200
+_FEW_VALUES = 20
 
 # In scripts without spaces, a word is about two Han or kana characters, or five Thai ones.
 _HAN, _THAI = "\u3040-\u30ff\u3400-\u9fff", "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -85,17 +88,22 @@ def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) ->
         return "BOOLEAN"
     parts = [part.lower() for part in _NAME_PARTS.findall(name)]
     label = "" if "of" in parts else "".join(parts[-1:])  # "lines of code" is no code
-    numeric = is_number(sample)
-    if _nearly_all(numeric):
+    numbers, strays = _numbers_among(sample)
+    if len(numbers) > len(strays):
         if pa.types.is_dictionary(pieces[0].type):
             return "CATEGORICAL"
-        op_type = _judge_numbers(label, sample.filter(numeric), is_goal=is_goal, is_first=is_first)
-        return "INFORMATIONAL" if op_type == "ENTITY_ID" and _UNNAMED.fullmatch(name) else op_type
+        if _nearly_all(len(numbers), len(sample)):
+            op_type = _judge_numbers(label, numbers, is_goal=is_goal, is_first=is_first)
+            return (
+                "INFORMATIONAL" if op_type == "ENTITY_ID" and _UNNAMED.fullmatch(name) else op_type
+            )
+        return _judge_mixture(name, label, sample, strays[0].as_py(), is_goal=is_goal)
     if is_goal:
         return "CATEGORICAL"
-    if _nearly_all(is_date(sample)):
+    if _nearly_all(pc.sum(is_date(sample)).as_py(), len(sample)):
         return "TEMPORAL" if _orders_rows(sample) else "INFORMATIONAL"
-    return _judge_strings(label, Counter(sample.to_pylist()))
+    levels = Levels.learn(value_counts(sample))
+    return _judge_strings(label, Counter(levels.names[at] for at in levels.codes(sample)))
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -118,15 +126,36 @@ def _sample(cells: Column) -> Column:
 
 def _is_boolean(cells: Column) -> bool:
     spellings = pc.unique(cells)[:20].to_pylist()
-    words = {re.sub(r"[.,]0+$", "", spelling).lower() for spelling in spellings}
+    words = {re.sub(r"[.,]0+$|\.$", "", comparable(spelling)) for spelling in spellings}
     truths = {TRUTHS.get(word) for word in words}
     return truths == {True, False} or words <= {"true", "false", "yes", "no"}
 
 
-def _nearly_all(mask: Column) -> bool:
+def _nearly_all(count: int, rows: int) -> bool:
     """A stray cell doesn't change what a column is: reading it will name the row to correct."""
-    strays = len(mask) - pc.sum(mask).as_py()
-    return bool(strays <= max(len(mask) >= 4, 0.02 * len(mask)))
+    return rows - count <= max(rows >= 4, 0.02 * rows)
+
+
+def _numbers_among(cells: Column) -> tuple[Column, Column]:
+    """The cells that are numbers with the commonest unit or with none, and the other cells."""
+    spelt = Spelt.of(cells)
+    units = spelt.unit_names
+    unit = max((counts := value_counts(units.drop_null())), key=counts.__getitem__, default="")
+    is_number = pc.and_(spelt.is_number, pc.fill_null(pc.equal(units, unit), True))
+    return cells.filter(is_number), cells.filter(pc.invert(is_number))
+
+
+def _judge_mixture(name: str, label: str, cells: Column, stray: str, *, is_goal: bool) -> str:
+    """Mostly numbers. They are codes only if they are so named or few, as sizes and grades are."""
+    counts = value_counts(cells)
+    if label not in _ID_WORDS | _CODE_WORDS and len(counts) > min(_FEW_VALUES, len(cells) / 3):
+        return "CONTINUOUS"
+    op_type = "CATEGORICAL" if is_goal else _judge_strings(label, counts)
+    note(
+        f'{name}: most cells are numbers, but not "{stray}", so it is read as {op_type}. '
+        "If it is a quantity, correct those cells."
+    )
+    return op_type
 
 
 def _judge_numbers(label: str, cells: Column, *, is_goal: bool, is_first: bool) -> str:

@@ -26,7 +26,7 @@ from textop.progress import task
 from textop.scheduling import Connect, Mapper
 from textop.schema import Field, Options, TextOptions
 from textop.schema.spelling import comparable
-from textop.tables import ValueType
+from textop.tables import Notations, Source, ValueType, as_frame
 from textop.text import (
     FeatureKind,
     PatternTokenizer,
@@ -60,6 +60,7 @@ __all__ = [
     "Matrix",
     "MatrixVar",
     "ModelFileError",
+    "Notations",
     "OpType",
     "Options",
     "Pass",
@@ -68,6 +69,7 @@ __all__ = [
     "Predictor",
     "Reader",
     "SchemaError",
+    "Source",
     "SparseVar",
     "Step",
     "Text",
@@ -82,6 +84,7 @@ __all__ = [
     "VocabularyKind",
     "Words",
     "WordsVar",
+    "as_frame",
     "comparable",
     "dense",
     "feature_table",

@@ -1,8 +1,9 @@
 """Parallel work on threads: NumPy, SciPy and Arrow release the interpreter lock."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -26,14 +27,18 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
 
 
 def from_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The same results, each as soon as its turn comes, so that they needn't all be held."""
-    items = list(items)
-    workers = min(len(items), thread_count())
-    if workers <= 1:
-        yield from map(work, items)
+    """The same results as their turns come. Few items are taken ahead, so few are held."""
+    rest, workers = iter(items), thread_count()
+    ahead = list(islice(rest, 2 * workers))
+    if min(len(ahead), workers) <= 1:
+        yield from map(work, chain(ahead, rest))
         return
     with ThreadPoolExecutor(workers) as pool:
-        yield from pool.map(work, items)
+        waiting = deque(pool.submit(work, ahead.pop(0)) for _ in range(len(ahead)))
+        while waiting:
+            result = waiting.popleft().result()
+            waiting.extend(pool.submit(work, item) for item in islice(rest, 1))
+            yield result
 
 
 def part_count(size: int, least: int, largest: int) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +15,17 @@ import numpy as np
 import pandas as pd
 
 import textop
-from textop.plugin import DataError, Pass, ValueType, feature_table, fit_chunks, summarize
+from textop.plugin import (
+    DataError,
+    Notations,
+    Pass,
+    Source,
+    ValueType,
+    as_frame,
+    feature_table,
+    fit_chunks,
+    summarize,
+)
 from textop_dask.parcels import Parcel
 
 _MERGED_AT_ONCE = 4
@@ -40,8 +51,11 @@ def fit(
     if schema is None:
         schema = textop.detect(partitions[int(np.argmax(np.array(lengths) > 0))].compute())
 
+    whole = _opened_rows(frame._meta, {})
+
     def run(wanted: Mapping[str, ValueType], one: Pass) -> Any:
-        shared = dask.delayed(Parcel((wanted, one)), traverse=False)
+        whole.shown = whole.shown or _shown(frame, wanted)
+        shared = dask.delayed(Parcel((wanted, one, whole.shown)), traverse=False)
         level = [
             dask.delayed(_summarize)(shared, partition, starts[number], number)
             for number, partition in enumerate(partitions)
@@ -51,20 +65,21 @@ def fit(
             level = [dask.delayed(_merge)(shared, *level[at:][:_MERGED_AT_ONCE]) for at in groups]
         return level[0].compute()
 
-    return fit_chunks(run, schema, sparse=sparse, seed=seed, plugins=plugins)
+    return fit_chunks(run, schema, whole, sparse=sparse, seed=seed, plugins=plugins)
 
 
 def score(
     model: ModelLike, frame: dd.DataFrame, *, keep: Sequence[str] = (), important_fields: int = 0
 ) -> dd.DataFrame:
     """`Model.score` on each partition, lazily. The index stays."""
-    work = partial(_opened(model).score, keep=keep, important_fields=important_fields)
-    return _map(work, frame)
+    model = _opened(model)
+    return _map(partial(model.score, keep=keep, important_fields=important_fields), model, frame)
 
 
 def transform(model: ModelLike, frame: dd.DataFrame, *, keep: Sequence[str] = ()) -> dd.DataFrame:
     """The columns that `textop transform` writes, for each partition, lazily. The index stays."""
-    return _map(partial(_features, _opened(model), keep), frame)
+    model = _opened(model)
+    return _map(partial(_features, model, keep), model, frame)
 
 
 def _opened(model: ModelLike) -> textop.Model:
@@ -80,27 +95,48 @@ def _checked(frame: dd.DataFrame) -> dd.DataFrame:
     return frame
 
 
-def _features(model: textop.Model, keep: Sequence[str], rows: pd.DataFrame) -> pd.DataFrame:
-    return feature_table(model, rows, keep).to_pandas()
+def _features(model: textop.Model, keep: Sequence[str], rows: Source) -> pd.DataFrame:
+    return as_frame([feature_table(model, rows, keep)], rows.index)
 
 
-def _map(work: Callable[[pd.DataFrame], pd.DataFrame], frame: dd.DataFrame) -> dd.DataFrame:
+def _opened_rows(rows: pd.DataFrame, shown: Notations) -> Source:
+    """A partition, which knows what the whole frame has shown of its notation."""
+    source = textop.open_table(rows, all_rows=True)
+    source.shown = dict(shown)
+    return source
+
+
+def _shown(frame: dd.DataFrame, wanted: Mapping[str, ValueType]) -> Notations:
+    """It takes a pass over the rows, but only where numbers or dates are held as strings."""
+    strings = frame._meta.select_dtypes(["object", "string", "category"])
+    held = _opened_rows(strings, {}).present(list(wanted))
+    spelt = {name: wanted[name] for name in held if wanted[name] in ("number", "time")}
+    survey = dask.delayed(lambda rows: _opened_rows(rows, {}).survey(spelt))
+    parts = dask.compute(*map(survey, frame.to_delayed())) if spelt else []
+    return {name: dict(ChainMap(*(part.get(name, {}) for part in parts))) for name in spelt}
+
+
+def _map(
+    work: Callable[[Source], pd.DataFrame], model: textop.Model, frame: dd.DataFrame
+) -> dd.DataFrame:
+    packed = Parcel((work, _shown(_checked(frame), model.inputs)))
     # The result for no rows gives the columns' types, and a missing column comes out at once.
-    meta = _apply(_checked(frame)._meta, packed := Parcel(work), {"number": 0})
+    meta = _apply(frame._meta, packed, {"number": 0})
     return frame.map_partitions(_apply, dask.delayed(packed, traverse=False), meta=meta)
 
 
-def _apply(rows: pd.DataFrame, work: Parcel, partition_info: Any = None) -> pd.DataFrame:
+def _apply(rows: pd.DataFrame, packed: Parcel, partition_info: Any = None) -> pd.DataFrame:
+    work, shown = packed.contents
     with _naming(partition_info["number"]):
-        result = work.contents(rows).set_axis(rows.index)
+        result = work(_opened_rows(rows, shown))
     result.attrs.clear()  # one partition's drift would pass for the whole table's
     return result
 
 
 def _summarize(shared: Parcel, rows: pd.DataFrame, start: int, number: int) -> Any:
-    wanted, one = shared.contents
+    wanted, one, shown = shared.contents
     with _naming(number):
-        return summarize(one, textop.open_table(rows).batches(wanted), start)
+        return summarize(one, _opened_rows(rows, shown).batches(wanted), start)
 
 
 def _merge(shared: Parcel, *summaries: Any) -> Any:

@@ -27,7 +27,7 @@ def results(
     model: textop.Model, table: Mapping[str, object], inputs: Mapping[str, str], as_vector: bool
 ) -> pd.DataFrame:
     if not model.is_transform:
-        frame = model.score(table)
+        frame = model.score(textop.open_table(table, all_rows=True))
         frame.attrs.clear()
     elif as_vector:
         frame = pd.DataFrame({VECTOR: list(dense(model.transform(table)))}, dtype=object)

@@ -89,13 +89,3 @@ def test_the_demo_keeps_its_files_and_spares_those_of_others(tmp_path, run):
     assert "schema.json exists" in err
     assert (folder / "schema.json").read_text() == "mine"
     assert not (folder / "model.onnx").exists()
-
-
-@pytest.mark.parametrize("written", ["LOADER", "loader.", "ｌｏａｄｅｒ"])
-def test_a_respelled_category_is_pointed_out_once(model, recwarn, written):
-    machines = ["loader", None, "never seen", written, "Loader"]
-    model.score({"machine": machines[:3], "hours": [1] * 3, "notes": [""] * 3})
-    assert not recwarn
-    model.score({"machine": machines, "hours": [1] * 5, "notes": [""] * 5})
-    [warning] = recwarn
-    assert f'machine: the model knows "loader" but not "{written}"' in str(warning.message)

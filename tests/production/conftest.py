@@ -39,6 +39,5 @@ def files(tmp_path_factory, orders, model, features):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Chunks of 50 rows, so that small tables take every path that large ones do."""
-    for module in ("memory", "delimited", "parquet"):
-        monkeypatch.setattr(f"textop.tables.{module}.BATCH_ROWS", 50)
+    monkeypatch.setattr("textop.tables.source.BATCH_ROWS", 50)
     monkeypatch.setattr("textop.model.chunked.CHUNK_BYTES", 1)

@@ -76,6 +76,13 @@ def run(*arguments):
         main(list(map(str, arguments)))
 
 
+def test_partitions_share_one_decimal_mark(model, orders):
+    rows = orders[:4].assign(hours=["4.500", "4.500", "1,5", "4.500"])
+    scores = textop_dask.score(model, dd.from_pandas(rows, npartitions=4)).compute()
+    expected = model.score(rows.assign(hours=[4500, 4500, 1.5, 4500]))
+    assert scores["probability_true"].tolist() == expected["probability_true"].tolist()
+
+
 def test_partitions_fit_the_same_features(frame, orders):
     fitted, whole = textop_dask.fit(frame, RICH), textop.fit(orders, RICH)
     assert fitted.feature_names == whole.feature_names

@@ -237,7 +237,7 @@ def test_it_can_be_mounted(model):
 
 
 def test_a_failure_is_logged_without_its_message(model, monkeypatch, caplog):
-    def fail(rows, inputs):
+    def fail(rows, *_):
         raise RuntimeError(rows)
 
     monkeypatch.setattr("textop.serving.answers.read_columns", fail)

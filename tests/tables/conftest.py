@@ -7,7 +7,9 @@ def saved(tmp_path):
 
     def save(content, name="table.csv", encoding="utf-8"):
         path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        path.write_bytes(
+            content if isinstance(content, bytes) else content.encode(encoding, "surrogateescape")
+        )
         return path
 
     return save

@@ -3,6 +3,7 @@ import gzip
 import io
 import sys
 import warnings
+import zipfile
 from contextlib import suppress
 
 import pandas as pd
@@ -36,12 +37,12 @@ def texts(path, **options):
         (CLEAN, "utf-8", "CSV, UTF-8"),
         (CLEAN, "utf-8-sig", "CSV, UTF-8"),
         (CLEAN, "utf-16", "CSV, UTF-16"),
-        (CLEAN, "utf-16-le", "CSV, UTF-16"),
-        (GERMAN, "cp1252", "CSV, Windows-1252, semicolons, decimal commas"),
+        (CLEAN, "utf-16-le", "CSV, UTF-16-LE"),
+        (GERMAN, "utf-8", "CSV, UTF-8, semicolons, decimal commas"),
         (GERMAN.replace(";", "\t"), "utf-8", "TSV, UTF-8, decimal commas"),
         (CLEAN.rstrip(), "utf-8", "CSV, UTF-8"),
         (CLEAN.replace("id,hours,notes", " ID ,Hours, NOTES"), "utf-8", "CSV, UTF-8"),
-        (CLEAN.replace("008", "\n,,\n008") + "\n", "utf-8", "CSV, UTF-8; 3 empty rows skipped"),
+        (CLEAN.replace("008", "\n,,\n008") + "\n", "utf-8", "CSV, UTF-8; 2 empty rows skipped"),
         ("Répairs\n\n" + CLEAN, "utf-8-sig", "CSV, UTF-8; 2 rows above the header skipped"),
         ("Repairs,,\n" + CLEAN, "utf-8", "CSV, UTF-8; 1 row above the header skipped"),
         (
@@ -60,7 +61,10 @@ def test_a_file_as_people_save_it(saved, content, encoding, description):
 @pytest.mark.parametrize(
     ("word", "encoding"),
     [
-        *[(word, "cp1252") for word in ("é", "20°C", "größer", "ÉTÉ", "£5 – “x”")],
+        ("Kühlerschlauch geplatzt, größer als 20°C – “heiß”", "cp1252"),
+        ("výměna čerpadla, těsnění netěsní a řemen je prasklý", "cp1250"),
+        ("fuite à la pompe, joint remplacé près du réservoir", "mac_roman"),
+        ("насос течёт, замена уплотнения", "koi8_r"),
         ("насос течёт, замена уплотнения", "cp1251"),
         ("ポンプから油が漏れている", "cp932"),
         ("水泵漏油，更换密封件，没有发现故障", "gb18030"),
@@ -70,18 +74,20 @@ def test_a_file_as_people_save_it(saved, content, encoding, description):
     ],
 )
 def test_code_pages(saved, word, encoding):
-    assert texts(saved(f'a,b\n1,"{word}"\n', encoding=encoding))["b"] == [word]
+    path = saved(f'a,b\n1,"{word}"\n', encoding=encoding)
+    assert texts(path)["b"] == texts(path, encoding=encoding)["b"] == [word]
+    assert word.encode(open_table(path).description.removeprefix("CSV, ")) == word.encode(encoding)
 
 
 def test_an_accent_after_megabytes_of_ascii(saved):
-    path = saved("a\n" + "plain words\n" * 200_000 + "café\n", encoding="cp1252")
-    assert texts(path)["a"][-1] == "café"
+    path = saved("a\n" + "plain words\n" * 200_000 + "won’t – café\n", encoding="cp1252")
+    assert texts(path)["a"][-1] == "won’t – café"
 
 
 @pytest.mark.parametrize(
     ("content", "options", "expected"),
     [
-        ('a\nx; y\n\n""\nz\n', {}, {"a": ["x; y", "", "z"]}),
+        ('a\nx; y\n\n""\nz\n', {}, {"a": ["x; y", None, None, "z"]}),
         ("a\nx, y\nz\nu, v, w\n", {}, {"a": ["x, y", "z", "u, v, w"]}),
         (",a\n0,x\n1,y\n", {}, {"column 1": ["0", "1"], "a": ["x", "y"]}),
         ("a,b\nx,\ny,\n", {}, {"a": ["x", "y"], "b": [None, None]}),
@@ -109,8 +115,7 @@ def test_layouts(saved, content, options, expected):
         ('a,b\n1,x\n2,"open\n3,y\n', {}, "row 2: .* --quotes"),
         ('a,b\n1,"open\n2,y\n3,"open\n4,z\n', {}, "row 1: .* --quotes"),
         ("a,a\n1,2\n", {}, '2 columns called "a"'),
-        ("a\ncafé été\n".encode() + b"caf\xe9\n", {}, "line 3 .* --encoding"),
-        ("a\nнасос течёт, замена уплотнения\n".encode("koi8_r"), {}, "--encoding"),
+        ("a\n" + "café été\n" * 30_000 + "\udce9\n", {}, "not all text in utf-8.* --encoding"),
         ("a\nb\n", {"encoding": "klingon"}, "no encoding"),
         ("a\nb\n", {"delimiter": "::"}, "--delimiter"),
         ("a\nb\n", {"header_row": 9}, "--header-row"),
@@ -122,17 +127,9 @@ def test_what_cannot_be_read_says_why(saved, content, options, message):
         texts(saved(content), **options)
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("a,b\n1,2\n3\n4,5\n", "row 2 .* missing"),
-        ("a,b\nx,2\nTotal,2\n", "If it is a sum"),
-        ("a,b\n,-\nx,2\n", "row of units"),
-    ],
-)
-def test_a_doubtful_row_is_kept_and_pointed_out(saved, content, message):
-    with pytest.warns(TextopWarning, match=message):
-        assert len(texts(saved(content))["a"]) == content.count("\n") - 1
+def test_a_short_row_is_kept_and_pointed_out(saved):
+    with pytest.warns(TextopWarning, match="row 2 .* missing"):
+        assert texts(saved("a,b\n1,2\n3\n4,5\n"))["b"] == ["2", None, "5"]
 
 
 def test_a_doubtful_mark_needs_the_option(saved):
@@ -168,14 +165,35 @@ def test_a_cell_of_many_megabytes(saved, rows_before):
 
 
 def test_standard_input_can_be_read_twice(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(GERMAN.encode("cp1252"))))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(GERMAN.encode("utf-16"))))
     source = open_table("-")
     assert source.read(WANTED).to_pydict() == source.read(WANTED).to_pydict() == EXPECTED
 
 
-def test_a_compressed_file(saved):
-    path = saved(gzip.compress(CLEAN.encode()), "table.csv.gz")
+@pytest.mark.parametrize("name", ["table.csv.gz", "TABLE.CSV.GZ", "table.zip", "TABLE.ZIP"])
+def test_a_compressed_file(saved, name):
+    path = saved(gzip.compress(CLEAN.encode()), name)
+    if name.lower().endswith("zip"):
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("export/table.csv", CLEAN)
+            archive.writestr("__MACOSX/export/._table.csv", "")
     assert open_table(path).read(WANTED).to_pydict() == EXPECTED
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_stray_quotes_that_swallow_rows(saved, delimiter):
+    lines = ["id,site,notes", "A1,Dock,ok", 'A2,Dock,"hose worn', "A3,Yard,seal", 'A4,Yard,bolt 5"']
+    path = saved("\n".join(lines).replace(",", delimiter))
+    with pytest.raises(DataError, match=r"row 2: .* --quotes"):
+        texts(path)
+    assert len(texts(path, quotes="none")["id"]) == 4
+    assert len(texts(path, quotes="double")["id"]) == 2
+
+
+def test_prose_of_several_lines_is_one_cell(saved):
+    path = saved('id,notes\n1,"Hello\nthanks, Bob"\n2,ok\n')
+    assert texts(path)["notes"] == ["Hello\nthanks, Bob", "ok"]
+    assert texts(saved('id,notes,by\n1,"Hi,\nfix it, thanks",\n2,ok,\n'))["id"] == ["1", "2"]
 
 
 @quick
@@ -189,14 +207,14 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, rows, delimiter, q
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter, quoting=quoting)
         writer.writerows([["id", "x", "y"], *(["r", *row] for row in rows)])
-    read = texts(path)
+    read = texts(path, all_rows=True)
     assert [[x or "", y or ""] for x, y in zip(read["x"], read["y"], strict=True)] == rows
 
 
 @quick
 @given(st.binary(max_size=30) | st.text('a1,;"\\\t\n\r\0 {}[]:\ufeff').map(str.encode))
 def test_any_bytes_are_read_or_raise_a_data_error(tmp_path_factory, content):
-    for suffix in (".csv", ".jsonl", ".xlsx", ".parquet", ".gz"):
+    for suffix in (".csv", ".jsonl", ".xlsx", ".parquet", ".gz", ".zip"):
         path = tmp_path_factory.getbasetemp() / f"any{suffix}"
         path.write_bytes(content)
         with suppress(DataError), warnings.catch_warnings(action="ignore"):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from textop.detection import detect
-from textop.errors import DataError
+from textop.errors import DataError, TextopWarning
 from textop.schema import load_schema
 from textop.tables import open_table, write_table
 
@@ -113,6 +113,18 @@ def test_what_pandas_knows_is_used(tmp_path):
     assert op_types_of(detect(frame)) == {"grade": "CATEGORICAL", "tags": "INFORMATIONAL"}
     frame.to_csv(tmp_path / "t.csv")
     assert detect(tmp_path / "t.csv")[0].op_type == "INFORMATIONAL"
+
+
+@pytest.mark.parametrize("spelling", ["{} kg", "AUD {}", "{} m²", "{}.5 hrs"])
+@pytest.mark.parametrize("stray", ["#DIV/0!", "unknown", "about 40"])
+def test_mostly_numbers_are_numbers(spelling, stray):
+    cells = [stray if n % 6 == 0 else spelling.format(1000 + 37 * n) for n in range(200)]
+    assert detect({"size": cells})[0].op_type == "CONTINUOUS"
+
+
+def test_a_few_sizes_are_categories_and_that_is_said():
+    with pytest.warns(TextopWarning, match='size: most cells are numbers, but not "XL"'):
+        assert detect({"size": ["8", "10", "12", "XL"] * 20})[0].op_type == "CATEGORICAL"
 
 
 def test_what_cannot_be_detected():

@@ -1,6 +1,7 @@
 import datetime as dt
 import json
 
+import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -111,8 +112,46 @@ def test_a_sheet_as_people_keep_it(tmp_path):
     read = source.read({"id": "raw", "day": "time", "hours": "number"})
     assert read.to_pydict() == {"id": ["7", "08"], "day": [86_400, None], "hours": [1.234, 2.5]}
     assert source.description == (
-        'Excel, sheet "Data"; 2 rows above the header skipped; 1 empty row skipped'
+        'Excel, sheet "Data", decimal commas; 2 rows above the header skipped; 1 empty row skipped'
     )
+
+
+def test_merged_cells_and_padded_codes(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:C1", "Repairs")
+        sheet.write_row("A2", ["site", "code", "hours"])
+        sheet.merge_range("A3:A4", "Dock")
+        sheet.write_column("B3", [7, 42], book.add_format({"num_format": "000"}))
+        sheet.write_column("C3", [1.5, 2])
+    read = open_table(path).read({"site": "category", "code": "raw", "hours": "number"})
+    assert read.to_pydict() == {"site": ["Dock"] * 2, "code": ["007", "042"], "hours": [1.5, 2]}
+
+
+def test_a_formula_that_was_never_computed(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a", "b"], [1, 2], [3, "=A3*2"]):
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(DataError, match="cell B3: the formula has no saved value"):
+        open_table(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize("total", [0, 2, 60])
+def test_a_parquet_footer_with_the_wrong_total(tmp_path, total):
+    pq.write_table(pa.table({"n": range(37)}), path := tmp_path / "t.parquet", row_group_size=10)
+    content, field = path.read_bytes(), b"\x16" + bytes([2 * 37]) + b"\x19"
+    assert content.count(field) == 1
+    path.write_bytes(content.replace(field, b"\x16" + bytes([2 * total]) + b"\x19"))
+    assert open_table(path).read({"n": "number"})["n"].to_pylist() == list(range(37))
+
+
+def test_a_key_that_nearly_matches_a_field(saved):
+    rows = [{"weight": 1, "line1": "a", "line2": "b"}, {"line2": "c", "wieght": 2}]
+    for table in (rows, saved("\n".join(map(json.dumps, rows)), "rows.jsonl")):
+        assert open_table(table).read({"line1": "text"})["line1"].to_pylist() == ["a", None]
+        with pytest.raises(DataError, match=r'weight, row 2: .* "wieght"'):
+            open_table(table).read({"weight": "number"})
 
 
 def test_one_of_several_sheets_must_be_chosen(tmp_path):

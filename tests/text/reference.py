@@ -10,11 +10,41 @@ import re2
 import Stemmer
 
 HAN = "\u3041-\u3096\u30a1-\u30fa\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+HAN += "\uff66-\uff6f\uff71-\uff9d"
+VOICING = "\u3099\u309a\uff9e\uff9f"
+EMOJI = "\u231a\u231b\u23e9-\u23fa\u2600-\u2767\u2776-\u27bf\u2b05-\u2b55"
+EMOJI += "\U0001f000-\U0001f3fa\U0001f400-\U0001faff"
+TONES = "\U0001f3fb-\U0001f3ff"
+JOINING = f"\u0620-\u0dff\u1000-\u109f\u1780-\u18af{TONES}{EMOJI}"
+VANISHING = (
+    "\xad\u034f\u061c\u200c-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
+)
+BREAK = "\x1b\\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u200b]"
+VARIANT = "[\u0132\u0133\ufb00-\ufb06\uff01-\uff9f\uffe0-\uffe2\uffe4-\uffe6]"
+# The markup that generated rows hold. test_cleaning.py has more.
+MARKUP = {"<br/>": " ", '<a href="x y">': " ", "&eacute;": "é", "&#x200d;": "\u200d", "&#39;": "'"}
+MARKUP |= {"<BR/>": " ", '<A HREF="X Y">': " ", "&#X200D;": "\u200d"}
 ACCENT = "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]"
 # Pieces of text on which the rules are easiest to get wrong.
 AWKWARD = [
     *"aAbBeEéÉςσΣİıIßẞǅ'’-.,!«(_$+电池かがカ\u3099\u0301\u0323\u0307한кКडि\x00\x01\uf900\u037e\u212b👍",
     *[" ", " ", " ", "\n", "\t", "\xa0", "\x1f", "\u3000", "\u2028", "\u200b"],
+    *[
+        *MARKUP,
+        "\xad",
+        "\u200d",
+        "\ufe0f",
+        "\x1b[0m",
+        "ﬁ",
+        "Ｅ",
+        "ｶ",
+        "ﾞ",
+        "1",
+        "2",
+        "３",
+        "/",
+        "🏽",
+    ],
     *["the", "The", "running", "runs", "run", "x" * 63, "É" * 32],
 ]
 
@@ -38,14 +68,24 @@ class Reference:
         self.terms, self.term_rows = self.learn([self.ngrams(row) for row in rows], " ")
         self.grams, self.gram_rows = self.learn([self.char_ngrams(row) for row in rows], "")
 
+    def cleaned(self, row):
+        if self.text.get("markup") != "keep":
+            row = re.sub("|".join(MARKUP), lambda found: MARKUP[found[0]], row)
+        unseen = f"([{JOINING}]\ufe0f?[\u200c\u200d])|({BREAK})|[{VANISHING}]"
+        return re.sub(unseen, lambda found: found[1] or (" " if found[2] else ""), row)
+
     def tokens(self, row):
+        row = self.cleaned(row)
         if "tokenizer" in self.text:
             options = re2.Options()
             options.longest_match = True
             found = re2.finditer(self.text["tokenizer"]["pattern"], row, options)
             return [match.group() for match in found if match.group()]
         tokens, mode = [], self.text.get("punctuation", "strip")
-        for piece in re.sub(f"([{HAN}][\u3099\u309a]*)", r" \1 ", row).split():
+        if mode == "split":
+            alone = f"([{HAN}{EMOJI}][{VOICING}{TONES}\u200c\u200d\ufe0f]*)"
+            return " ".join(map(parted, re.sub(alone, r" \1 ", row).split())).split()
+        for piece in re.sub(f"([{HAN}][{VOICING}]*)", r" \1 ", row).split():
             marks = "".join(
                 c for c in piece if unicodedata.category(c)[0] == "P" and mode != "keep"
             )
@@ -55,6 +95,7 @@ class Reference:
         return [token for token in tokens if token]
 
     def fold(self, token):
+        token = re.sub(VARIANT, lambda found: unicodedata.normalize("NFKD", found[0]), token)
         if self.text.get("lowercase", True):
             token = "".join({"ς": "σ", "İ": "i"}.get(c, c.lower()) for c in token)
         word = "".join(unicodedata.normalize("NFD", c) for c in token).replace("’", "'")
@@ -111,6 +152,21 @@ class Reference:
             for g in self.grams
         ]
         return [weight and weight / math.hypot(*weights) for weight in weights]
+
+
+def parted(piece):
+    """With spaces around each mark that is not inside a number or a word."""
+
+    def is_mark(c):
+        return unicodedata.category(c)[0] == "P"
+
+    def stays(before, c, after):
+        if c in ".,．，":
+            return re.fullmatch("[0-9０-９]{2}", before + after)
+        return c in "'’＇" and not any(side == " " or is_mark(side) for side in (before, after))
+
+    around = zip(f" {piece}", piece, f"{piece[1:]} ", strict=False)
+    return "".join(f" {c} " if is_mark(c) and not stays(a, c, b) else c for a, c, b in around)
 
 
 def runs(items, sizes):

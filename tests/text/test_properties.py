@@ -22,7 +22,8 @@ blocks = st.fixed_dictionaries(
     {"stopWords": st.lists(st.sampled_from(AWKWARD), max_size=4)},
     optional={
         "lowercase": st.booleans(),
-        "punctuation": st.sampled_from(["strip", "separate", "keep"]),
+        "punctuation": st.sampled_from(["strip", "separate", "split", "keep"]),
+        "markup": st.sampled_from(["strip", "keep"]),
         "stripAccents": st.booleans(),
         "stem": st.sampled_from(["english", "french", "russian"]),
         "maxNGramSize": st.integers(1, 5),

@@ -101,6 +101,7 @@ class Study(Features):
             note(f"{outcome.name}: left out {without:,} of {row_count:,} rows, which have no goal.")
         inputs = fields_beside(goal, fields, registry)
         transform, blocks = Transform.fit(inputs, FitContext(data.table, registry, seed))
+        transform = transform.spelt_as(source)
         return cls(source, registry, transform, blocks, data.table, data.goal.rows, outcome)
 
 

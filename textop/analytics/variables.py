@@ -61,8 +61,8 @@ def _read(block: Block, transform: Transform, column: pa.ChunkedArray) -> Iterat
     has_number = any((e.field, e.kind) == (field, "number") for e in transform.encodings)
     if kind == "missing" and has_number:
         return  # the number's own variable tells where it is missing
-    if kind == "number" and block.width == 1 and value_type in ("boolean", "category"):
-        yield _ranked(field, block.values[:, 0], column, is_ordered=value_type == "category")
+    if kind == "number" and block.width == 1 and value_type in ("boolean", "category", "level"):
+        yield _ranked(field, block.values[:, 0], column, is_ordered=value_type != "boolean")
     elif kind == "number" and block.width == 1 and value_type == "number":
         yield Numbers(field, field, field, np.asarray(column.cast(pa.float64())))
     elif not block.is_sparse:

@@ -77,13 +77,16 @@ def reads_table(command: Callable[..., None]) -> Callable[..., None]:
 
         inputs = [value for key, value in given.items() if key != "output"]
         refuse_overwrite(given.get("output"), data, *(i for i in inputs if isinstance(i, Path)))
-        options = {name: given.pop(name) for name in _READER_OPTIONS}
+        options = {name: given.pop(name) for name in added}
         command(data=open_table(data, **options), **given)
 
-    added = {
+    added: dict[str, Any] = {
         name: Annotated[kind | None, Option(help=text)]
         for name, (kind, text) in _READER_OPTIONS.items()
     }
+    added["all_rows"] = Annotated[
+        bool, Option("--all-rows", help="Read rows of totals, of units and empty ones as data.")
+    ]
     own = inspect.signature(command).parameters.values()
     keyword = inspect.Parameter.KEYWORD_ONLY
     more = [inspect.Parameter(n, keyword, default=None, annotation=a) for n, a in added.items()]

@@ -44,6 +44,7 @@ def score(
             yield batch
 
     write_table(scores(), output)
+    say(f"Read as {data.description}.")
     if output:
         say(f"Wrote {count(rows, 'row')} to {output}.")
     for line in drift_lines(drift.summary()):

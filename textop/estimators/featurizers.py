@@ -21,7 +21,7 @@ from textop.model import Model
 from textop.model.transforms import export_transform
 from textop.registry import registry_with
 from textop.schema import SchemaLike
-from textop.tables import TableLike, convert, open_table
+from textop.tables import STRING_TYPES, TableLike, convert, open_aligned
 from textop.training.features import fit_features
 from textop.training.selection import FieldLimit
 
@@ -40,7 +40,8 @@ class _Featurizer(Convertible, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Matrix:
         """SciPy CSR when every block is sparse, else a NumPy array; float32 either way."""
         check_is_fitted(self)
-        rows = open_table(self._as_table(X)).read(self.transform_.inputs)
+        source = open_aligned(self._as_table(X))
+        rows = source.read(self.transform_.inputs, self.transform_.notations)
         return self._joined(self.transform_.transform(rows))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -132,7 +133,7 @@ class Featurizer(_Featurizer):
         self.plugins = plugins
 
     def _fit(self, X: Any) -> list[Block]:
-        source = open_table(X)
+        source = open_aligned(X)
         blocks = super()._fit(source)
         self.feature_names_in_ = np.array(source.columns, object)
         self.n_features_in_ = len(source.columns)
@@ -167,6 +168,7 @@ class TextFeaturizer(_Featurizer):
         tokenizer: str | dict[str, str] = "words",
         lowercase: bool = True,
         punctuation: str = "strip",
+        markup: str = "strip",
         strip_accents: bool = False,
         stop_words: str | Iterable[str] | None = "english",
         stem: str | None = None,
@@ -183,6 +185,7 @@ class TextFeaturizer(_Featurizer):
         self.tokenizer = tokenizer
         self.lowercase = lowercase
         self.punctuation = punctuation
+        self.markup = markup
         self.strip_accents = strip_accents
         self.stop_words = stop_words
         self.stem = stem
@@ -210,7 +213,7 @@ class TextFeaturizer(_Featurizer):
     def _as_table(self, X: Any) -> TableLike:
         if isinstance(X, str | bytes):
             raise DataError("Expected a column of texts, not one string. Put it in a list.")
-        return pa.table({self.field_: convert(X, "text", self.field_)})
+        return {self.field_: convert(X, "text", self.field_)}
 
     def _schema(self, X: Any) -> SchemaLike:
         text = {
@@ -232,6 +235,6 @@ def _stand_in_rows(transform: Any) -> pa.Table:
     for field, value_type in transform.inputs.items():
         names = [n for e in transform.encodings if e.field == field for n in e.step.names[:200]]
         texts = [" ".join(names[at::20]) for at in range(20)]
-        cells = texts if value_type in ("text", "category") else [0, 1] * 10
+        cells = texts if value_type in STRING_TYPES else [0, 1] * 10
         columns[field] = convert(cells, value_type, field)
     return pa.table(columns)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -72,12 +72,13 @@ class Selection(Step):
         return described
 
 
-class UnknownWords(NamedTuple):
+class Unknown(NamedTuple):
     """What drift is measured by."""
 
+    counts: Literal["words", "categories", "numbers"]
     marks: Var
-    """For each word of the rows, in order: whether it is outside the vocabulary."""
-    training_share: float
+    """For each of those, in order: whether training didn't see it, or its like."""
+    training_share: float = 0.0
 
 
 class Reader:
@@ -89,8 +90,8 @@ class Reader:
     def export(self, column: Var) -> Any:
         return column
 
-    def unknown_words(self, source: Any, training: pa.ChunkedArray) -> UnknownWords | None:
-        """For a field that has a vocabulary. `source` is from `export`; the steps have read it."""
+    def unknown(self, column: Var, source: Any, training: pa.ChunkedArray) -> Unknown | None:
+        """`source` is what `export` made of `column`, and the steps have read it."""
         return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ from textop.features.optype import FitContext
 from textop.features.steps import Encoding, MatrixVar, Reader
 from textop.graph import Var
 from textop.schema import Field, Schema
-from textop.tables import ValueType
+from textop.tables import STRING_TYPES, Notations, Source, ValueType
 
 if TYPE_CHECKING:
     from textop.registry import Registry
@@ -56,6 +57,11 @@ class Transform:
     inputs: dict[str, ValueType]
     readers: dict[str, Reader]
     encodings: list[Encoding]
+    notations: Notations = dataclasses.field(default_factory=dict)
+    """How the training table spelt its numbers and dates."""
+
+    def spelt_as(self, source: Source) -> Transform:
+        return replace(self, notations=source.notations(self.inputs))
 
     @classmethod
     def fit(cls, schema: Schema, context: FitContext) -> tuple[Transform, list[Block]]:
@@ -107,8 +113,9 @@ class Transform:
     @property
     def input_dtypes(self) -> dict[str, type]:
         """Each input's type in the graph."""
-        strings = ("text", "category")
-        return {name: object if t in strings else np.float64 for name, t in self.inputs.items()}
+        return {
+            name: object if t in STRING_TYPES else np.float64 for name, t in self.inputs.items()
+        }
 
     def select(self, columns: Sequence[np.ndarray]) -> Transform:
         """Only the given columns of each encoding, and only the inputs that those need."""
@@ -123,7 +130,9 @@ class Transform:
     def _with(self, encodings: list[Encoding]) -> Transform:
         used = dict.fromkeys(encoding.field for encoding in encodings)
         inputs = {name: self.inputs[name] for name in used}
-        return Transform(self.schema, inputs, {n: self.readers[n] for n in used}, encodings)
+        return replace(
+            self, inputs=inputs, readers={n: self.readers[n] for n in used}, encodings=encodings
+        )
 
 
 def _block(encoding: Encoding, source: Any) -> Block:

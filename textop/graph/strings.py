@@ -73,15 +73,33 @@ def join(matrix: Var) -> Var:
 
 def translate(strings: Var, table: Mapping[str, str]) -> Var:
     """`str.translate`, for short strings: it pads to the longest."""
+    return join(replaced(characters(strings), table))
+
+
+def replaced(strings: Var, table: Mapping[str, str]) -> Var:
+    """`table.get(string, string)` for each."""
     unchanged = SEPARATOR * 2
-    letters = characters(strings)
-    replaced = lookup(letters, list(table), list(table.values()), unchanged)
-    return join(op.Where(replaced.equals(unchanged), letters, replaced))
+    found = lookup(strings, list(table), list(table.values()), unchanged)
+    return op.Where(found.equals(unchanged), strings, found)
 
 
-def at_most(strings: Var, length: int) -> Var:
-    """The strings, with "" for each that has more than `length` characters."""
-    return where(op.RegexFullMatch(strings, pattern=f"(?s).{{0,{length}}}"), strings, "")
+def at_most(strings: Var, length: int, otherwise: str = "") -> Var:
+    """The strings, with `otherwise` for each that has more than `length` characters."""
+    return where(op.RegexFullMatch(strings, pattern=f"(?s).{{0,{length}}}"), strings, otherwise)
+
+
+def as_one_string(strings: Var) -> Var:
+    """Each string and then a SEPARATOR, as a vector of one. Their own separators become spaces."""
+    segments, counts = _segments(strings)
+    places = arange(segments.length(1)) + 1
+    ends = where(places < counts.reshape(-1, 1), const(" "), "")
+    rows = join(op.StringConcat(segments, ends))
+    return join(op.StringConcat(rows, SEPARATOR).reshape(1, -1))
+
+
+def as_rows(text: Var) -> Var:
+    """The strings that `as_one_string` joined."""
+    return _segments(text)[0].reshape(-1)[:-1]
 
 
 def split_rows(strings: Var, split: Callable[[Var], Var]) -> Strings:
@@ -91,7 +109,7 @@ def split_rows(strings: Var, split: Callable[[Var], Var]) -> Strings:
     holds those, and may hold "".
     """
 
-    def as_one_string() -> Strings:
+    def several_rows() -> Strings:
         # Cutting rows at their own separators first keeps them from passing for a row's end.
         segments, _ = _segments(strings)
         text = join(op.StringConcat(segments.reshape(1, -1), SEPARATOR))
@@ -103,7 +121,7 @@ def split_rows(strings: Var, split: Callable[[Var], Var]) -> Strings:
         pieces = split(strings)
         return Strings(pieces, zeros(pieces.length(1), np.int64))
 
-    return Strings(*branch(strings.length() > 1, as_one_string, one_row))
+    return Strings(*branch(strings.length() > 1, several_rows, one_row))
 
 
 def lengths(strings: Var) -> Var:

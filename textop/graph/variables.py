@@ -174,7 +174,7 @@ def _attribute(key: str, value: Any) -> onnx.AttributeProto:
         return AttributeProto(name=key, type=AttributeProto.INTS, ints=value.tolist())
     if value.dtype.kind == "f":
         return AttributeProto(name=key, type=AttributeProto.FLOATS, floats=value.tolist())
-    strings = map(str.encode, value.tolist())
+    strings = value.tolist() if isinstance(value[0], bytes) else map(str.encode, value.tolist())
     return AttributeProto(name=key, type=AttributeProto.STRINGS, strings=strings)
 
 

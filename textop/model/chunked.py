@@ -21,7 +21,8 @@ from textop.model.transforms import export_transform
 from textop.registry import Registry, registry_with
 from textop.scheduling import Mapper, workers
 from textop.schema import Schema, SchemaLike, load_schema
-from textop.tables import TableLike, ValueType, open_table
+from textop.tables import Source, TableLike, ValueType, open_table
+from textop.tables.formats.memory import MemorySource
 
 IN_MEMORY_BYTES = 64_000_000
 CHUNK_BYTES = 4_000_000
@@ -48,27 +49,40 @@ def fit(
     fields = detect(source) if schema is None else load_schema(schema)
     wanted = columns_to_fit(fields, registry)
     if in_memory is not False and scheduler is None:
-        rows = source.read(wanted) if in_memory else source.read_if_under(IN_MEMORY_BYTES, wanted)
+        rows = _read_if_under(source, wanted, np.inf if in_memory else IN_MEMORY_BYTES)
         if rows is not None:
-            transform, _ = Transform.fit(fields, FitContext(rows, registry, seed))
+            transform = Transform.fit(fields, FitContext(rows, registry, seed))[0].spelt_as(source)
             return export_transform(transform, registry, rows, rows=len(rows), sparse=sparse)
     with workers(scheduler) as mapper:
 
         def run(wanted: Mapping[str, ValueType], one: Pass) -> Any:
             return summarize(one, source.batches(wanted), mapper=mapper)
 
-        return fit_chunks(run, fields, sparse=sparse, seed=seed, plugins=plugins)
+        return fit_chunks(run, fields, source, sparse=sparse, seed=seed, plugins=plugins)
+
+
+def _read_if_under(source: Source, wanted: Mapping[str, ValueType], size: float) -> pa.Table | None:
+    """None as soon as the wanted columns of a file prove to take `size` bytes."""
+    if isinstance(source, MemorySource):
+        return source.read(wanted)
+    batches = []
+    for batch in source.batches(wanted):
+        batches.append(batch)
+        if (size := size - batch.nbytes) <= 0:
+            return None
+    return pa.concat_tables(batches)
 
 
 def fit_chunks(
     run: Run,
     schema: SchemaLike,
+    source: Source,
     *,
     sparse: bool = False,
     seed: int = 0,
     plugins: Iterable[object] | None = None,
 ) -> Model:
-    """`fit`, for chunks that `run` reaches wherever they are."""
+    """`fit`, for chunks that `run` reaches wherever they are. `source` has their notations."""
     fields, registry = load_schema(schema), registry_with(plugins)
     context = ChunkedContext(registry, seed)
     passes = together([_overview(), _fit_fields(fields, registry, context)])
@@ -80,7 +94,9 @@ def fit_chunks(
             f"Fitted on a sample of {context.sample_rows:,} of the {rows:,} rows: "
             f"{', '.join(context.sampled)}. To use every row, fit with --in-memory."
         )
-    return export_transform(transform, registry, to_check, rows=rows, sparse=sparse, **sampled)
+    return export_transform(
+        transform.spelt_as(source), registry, to_check, rows=rows, sparse=sparse, **sampled
+    )
 
 
 def summarize(one: Pass, batches: Iterable[pa.Table], start: int = 0, mapper: Mapper = map) -> Any:

@@ -114,4 +114,8 @@ def check_findings(model: Model) -> None:
 
 def text_options(model: Model, field: str) -> TextOptions:
     with checking("schema"):
-        return model.schema.field(field).text or TextOptions()
+        options = model.schema.field(field).text or TextOptions()
+    # In format 1, tags are words like any other.
+    return options.model_copy(
+        update={"markup": "keep"} if model.metadata.format_version < 2 else {}
+    )

@@ -1,6 +1,6 @@
-"""Drift: the share of a field's words that a model doesn't know, now and in training.
+"""Drift: the share of a field's words, categories or numbers that training didn't see.
 
-A model's graph marks each unknown word as it scores, which costs one node for each field.
+A model's graph marks each one as it scores.
 """
 
 from __future__ import annotations
@@ -18,13 +18,15 @@ if TYPE_CHECKING:
     from textop.features import Transform
     from textop.graph import Var
 
+_PHRASES = {"categories": "are unknown", "numbers": "are outside the training range"}
+
 
 class Drift:
     """A running count over the rows that a model has scored."""
 
     def __init__(self, metadata: Metadata) -> None:
         self.fields = metadata.drift
-        self.words: Counter[str] = Counter()
+        self.seen: Counter[str] = Counter()
         self.unknown: Counter[str] = Counter()
 
     @property
@@ -34,19 +36,19 @@ class Drift:
     def count(self, marks: Sequence[np.ndarray]) -> None:
         """Add the values of `outputs` for some rows."""
         for field, is_unknown in zip(self.fields, marks, strict=True):
-            self.words[field] += len(is_unknown)
+            self.seen[field] += len(is_unknown)
             self.unknown[field] += int(np.count_nonzero(is_unknown))
 
     def add(self, other: Drift) -> None:
-        self.words.update(other.words)
+        self.seen.update(other.seen)
         self.unknown.update(other.unknown)
 
     def summary(self) -> dict[str, dict[str, Any]]:
-        """For each field: `words`, `unknownShare` (None with no word) and `trainingShare`."""
+        """For each field: how many `words`, `categories` or `numbers`, and the shares unknown."""
         return {
             field: {
-                "words": (words := self.words[field]),
-                "unknownShare": self.unknown[field] / words if words else None,
+                info.counts: (seen := self.seen[field]),
+                "unknownShare": self.unknown[field] / seen if seen else None,
                 "trainingShare": info.training_share,
             }
             for field, info in self.fields.items()
@@ -54,25 +56,35 @@ class Drift:
 
 
 def drift_lines(summary: Mapping[str, Mapping[str, Any]]) -> list[str]:
-    """`Drift.summary` in a sentence for each field."""
-    return [
-        f"{field}: {seen['unknownShare']:.1%} of words are outside the vocabulary "
-        f"({seen['trainingShare']:.1%} in training)."
-        if seen["words"]
-        else f"{field}: no row has a word."
-        for field, seen in summary.items()
-    ]
+    """`Drift.summary` in a sentence for each text, and for each other field that has drifted."""
+    lines = []
+    for field, seen in summary.items():
+        noun, share = next(iter(seen)), seen["unknownShare"]
+        if noun == "words":
+            known = f"are outside the vocabulary ({seen['trainingShare']:.1%} in training)"
+            lines.append(
+                f"{field}: " + (f"{share:.1%} of words {known}." if seen[noun] else "no words.")
+            )
+        elif share:
+            lines.append(f"{field}: {max(share, 0.001):.1%} of {noun} {_PHRASES[noun]}.")
+    return lines
 
 
 def export_drift(
-    transform: Transform, sources: Mapping[str, Any], training: pa.Table, metadata: Metadata
+    transform: Transform,
+    columns: Mapping[str, Var],
+    sources: Mapping[str, Any],
+    training: pa.Table,
+    metadata: Metadata,
 ) -> dict[str, tuple[Var, list[None]]]:
     """Further outputs for a graph whose steps have read `sources`. `metadata` learns of them."""
     outputs: dict[str, tuple[Var, list[None]]] = {}
     metadata.drift.clear()
     for field, reader in transform.readers.items():
-        if unknown := reader.unknown_words(sources[field], training[field]):
+        if unknown := reader.unknown(columns[field], sources[field], training[field]):
             name = f"textop_unknown_{len(outputs)}"
             outputs[name] = unknown.marks, [None]
-            metadata.drift[field] = DriftInfo(output=name, training_share=unknown.training_share)
+            metadata.drift[field] = DriftInfo(
+                output=name, counts=unknown.counts, training_share=unknown.training_share
+            )
     return outputs

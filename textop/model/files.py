@@ -15,6 +15,7 @@ from textop.errors import ExportError, ModelFileError
 from textop.graph.sessions import open_session
 from textop.model.metadata import FORMAT_VERSION, KEY, Metadata
 from textop.model.model import FEATURES, PREDICTION, PROBABILITIES, SPARSE_FEATURES, Model
+from textop.tables import STRING_TYPES
 
 if TYPE_CHECKING:
     import onnx
@@ -85,7 +86,7 @@ def _is_corrupted(model: Model) -> bool:
 
 def _describes_its_graph(model: Model) -> bool:
     takes_string = {i.name: i.type == "tensor(string)" for i in model.session.get_inputs()}
-    if takes_string != {name: kind in ("text", "category") for name, kind in model.inputs.items()}:
+    if takes_string != {name: kind in STRING_TYPES for name, kind in model.inputs.items()}:
         return False
     outputs = {output.name: output for output in model.session.get_outputs()}
     if any(info.output not in outputs for info in model.metadata.drift.values()):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from textop.registry import Registry
 
 KEY = "textop"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _LIBRARIES = ("textop", "onnx", "onnxruntime", "numpy", "scipy", "scikit-learn")
 
@@ -34,12 +34,13 @@ class BlockInfo(Options):
 
 
 class DriftInfo(Options):
-    """How a field's words outside the vocabulary are counted."""
+    """How a field's words, categories or numbers that training didn't see are counted."""
 
     model_config = ConfigDict(extra="allow")
 
     output: str
-    """The graph's output that has a boolean for each word: true if it is unknown."""
+    """The graph's output that has a boolean for each: true if it is unknown."""
+    counts: Literal["words", "categories", "numbers"] = "words"
     training_share: float
 
 
@@ -53,6 +54,8 @@ class Metadata(Options):
     fields: list[dict[str, Any]] = Field(alias="schema")
     inputs: dict[str, ValueType] = Field(min_length=1)
     """How each input of the graph is read from a table."""
+    notations: dict[str, dict[str, str]] = {}
+    """Each input's decimal mark, unit and date order in training, where it had them."""
     identifiers: list[str] = []
     """Fields that are copied to the output where the table has them."""
     feature_names: list[str]
@@ -72,6 +75,7 @@ class Metadata(Options):
         return cls(
             fields=schema.as_given(),
             inputs=transform.inputs,
+            notations=dict(transform.notations),
             identifiers=[f.name for f in schema if registry.op_type(f).role == "identifier"],
             feature_names=transform.names,
             blocks=[

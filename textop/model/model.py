@@ -15,11 +15,10 @@ from textop.errors import ModelFileError, TextopError
 from textop.graph.sessions import as_feeds, batches, open_session
 from textop.model.drift import Drift
 from textop.model.metadata import Metadata, checking
-from textop.model.respellings import Respellings
 from textop.outputs import refuse_other_file, replacing
 from textop.scheduling import workers
 from textop.schema import Schema, load_schema
-from textop.tables import TableLike, ValueType, as_frame, open_table
+from textop.tables import TableLike, ValueType, as_frame, open_aligned, open_table
 from textop.threads import in_threads
 
 if TYPE_CHECKING:
@@ -129,13 +128,13 @@ class Model:
         """The identifiers and `keep` fields, `prediction`, and each class's probability.
 
         Then, for each of `important_fields`: `important_<rank>_field`, `_value` and `_effect`.
-        `attrs["drift"]` has each text field's share of words outside the vocabulary.
+        `attrs["drift"]` has each field's share of words or values that training didn't see.
         """
-        drift = Drift(self.metadata)
+        source, drift = open_table(table), Drift(self.metadata)
         batches = self.score_batches(
-            table, keep=keep, important_fields=important_fields, drift=drift, scheduler=scheduler
+            source, keep=keep, important_fields=important_fields, drift=drift, scheduler=scheduler
         )
-        scores = as_frame(batches, table)
+        scores = as_frame(batches, source.index)
         scores.attrs["drift"] = drift.summary()
         return scores
 
@@ -196,7 +195,7 @@ class Model:
         from textop.features.blocks import stack_rows
 
         with workers(scheduler) as mapper:
-            inputs = (rows for rows, _ in self.read(table, identify=False))
+            inputs = (rows for rows, _ in self.read(open_aligned(table), identify=False))
             return stack_rows(list(mapper(self.features, inputs)))
 
     def features(self, rows: pa.Table) -> np.ndarray | csr_array:
@@ -227,17 +226,13 @@ class Model:
         identifiers = source.present(self.metadata.identifiers) if identify else []
         copied = dict.fromkeys([*identifiers, *keep], "raw")
         # A kept input is wanted twice, converted and as it is. A padded name finds it again.
-        padded = {f"{name} " if name in self.inputs else name: "raw" for name in copied}
-        watched = list(self.inputs)
+        padded: dict[str, ValueType] = {
+            f"{name} " if name in self.inputs else name: "raw" for name in copied
+        }
         with progress.task("Running the model") as advance:
-            for batch in source.batches({**self.inputs, **padded}):  # type: ignore[dict-item]
-                watched = self.respellings.point_out(batch, watched)
+            for batch in source.batches({**self.inputs, **padded}, self.metadata.notations):
                 yield batch, batch.select(list(padded)).rename_columns(list(copied))
                 advance(len(batch))
-
-    @cached_property
-    def respellings(self) -> Respellings:
-        return Respellings(self.metadata)
 
     @staticmethod
     def _typed(predictions: np.ndarray) -> pa.Array:

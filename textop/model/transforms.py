@@ -28,7 +28,8 @@ def fit_transform(
     source = open_table(table)
     fields = detect(source) if schema is None else load_schema(schema)
     rows = source.read(columns_to_fit(fields, registry))
-    return *Transform.fit(fields, FitContext(rows, registry, seed)), rows
+    transform, blocks = Transform.fit(fields, FitContext(rows, registry, seed))
+    return transform.spelt_as(source), blocks, rows
 
 
 def export_transform(

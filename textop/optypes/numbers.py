@@ -5,10 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType, Reader, Step
 from textop.features.optype import GoalType
 from textop.features.passes import Passes
+from textop.features.steps import Unknown
 from textop.graph import Var, op, where
 from textop.optypes.medians import middle_values
 from textop.schema import Field
@@ -26,6 +28,12 @@ class NumberReader(Reader):
     def export(self, column: Var) -> Var:
         # textop's reader refuses a number that float32 can't hold; other callers get "missing".
         return where(op.Abs(column) <= _LARGEST, column, np.nan)
+
+    def unknown(self, column: Var, source: Var, training: pa.ChunkedArray) -> Unknown | None:
+        if training.type != pa.float64() or training.null_count == len(training):
+            return None
+        low, high = pc.min_max(training).as_py().values()
+        return Unknown("numbers", (source < low) | (source > high))
 
 
 @dataclass(frozen=True)

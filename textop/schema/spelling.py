@@ -3,8 +3,19 @@
 import datetime
 import re
 import unicodedata
+from decimal import Decimal
 
 from textop.errors import SchemaError
+
+_SPREADSHEET_ERRORS = """
+    #n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! err:502 err:504
+    #nv #wert! #bezug! #zahl! #valeur! #nom? #nombre! #n/d #¡valor! #¡div/0! #¡ref!
+"""
+MISSING_WORDS = {
+    *("", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "none", "null"),
+    *("\\n", "unknown", "missing", "not available", *_SPREADSHEET_ERRORS.split()),
+}
+"""In lower case. In a text they stay words."""
 
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
@@ -17,11 +28,11 @@ def spell(value: object) -> str:
         return str(int(value))
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return str(value)
+    return f"{value:f}" if isinstance(value, Decimal) else str(value)
 
 
 def spell_category(value: object) -> str:
-    """A category as the graph takes it: trimmed, "1" for 1.0 and "true" for TRUE."""
+    """A category's usual spelling: trimmed, "1" for 1.0 and "true" for TRUE."""
     text = unicodedata.normalize("NFC", spell(value).strip())
     if text.lower() in ("true", "false"):
         return text.lower()
@@ -34,8 +45,3 @@ def comparable(name: str) -> str:
     if not isinstance(name, str):
         raise SchemaError(f"A field is named by a string, not by this {type(name).__name__}.")
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def gist(category: str) -> str:
-    """What stays the same when one category is typed in two ways."""
-    return comparable(category).removesuffix(".")

@@ -34,8 +34,10 @@ class TextOptions(Options):
     """A registered tokenizer, or a pattern."""
     lowercase: bool = True
     """Fold letter case."""
-    punctuation: Literal["strip", "separate", "keep"] = "strip"
-    """What happens to punctuation at a word's edges."""
+    punctuation: Literal["strip", "separate", "split", "keep"] = "strip"
+    """What happens to punctuation at a word's edges; with split, inside it too."""
+    markup: Literal["strip", "keep"] = "strip"
+    """With strip, an HTML tag is a word break, and an entity is its character."""
     strip_accents: bool = False
     """Read `café` as `cafe`."""
     stop_words: str | list[str] = "english"

@@ -12,13 +12,12 @@ from textop.graph.sessions import as_feeds, batches
 from textop.model import Model
 from textop.model.model import FEATURES, PREDICTION, PROBABILITIES, SPARSE_FEATURES, copied_name
 from textop.serving.rows import Row, parse_rows, read_columns, read_identifiers
+from textop.tables import STRING_TYPES
 
 MAX_ROWS = 10_000
 MAX_VALUES = 2_000_000
 SMALL_BODY = 4096
 """Bytes. Such a request is one batch, and takes less time than handing it to a thread."""
-
-_STRINGS = ("text", "category")
 
 
 class TooLarge(TextopError):
@@ -47,7 +46,7 @@ class Answerer:
                 f"{len(rows):,} rows are more than the {self.max_rows:,} that a request may "
                 "have. Send them in several requests."
             )
-        columns = read_columns(rows, self._model.inputs)
+        columns = read_columns(rows, self._model.inputs, self._model.metadata.notations)
         copied = {to: read_identifiers(rows, name) for name, to in self.identifiers.items()}
         answers: list[Row] = [{} for _ in rows]
         for name, cells in copied.items():
@@ -66,7 +65,7 @@ class Answerer:
     ) -> Iterator[dict[str, np.ndarray]]:
         feeds = {
             name: np.array([cell or "" for cell in columns[name]], object)
-            if value_type in _STRINGS
+            if value_type in STRING_TYPES
             else np.array(columns[name], np.float64)
             for name, value_type in self._model.inputs.items()
         }

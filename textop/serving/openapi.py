@@ -4,10 +4,11 @@ from typing import Any
 
 from textop.model import Model
 from textop.serving.answers import Answerer
+from textop.tables import STRING_TYPES
 
 Json = dict[str, Any]
 
-_TYPES = {"text": "string", "category": "string", "number": "number", "boolean": "boolean"}
+_TYPES = dict.fromkeys(STRING_TYPES, "string") | {"boolean": "boolean"}
 _EXAMPLES = {"string": "some text", "number": 1, "boolean": True}
 _PREDICTIONS = {"number": "number", "boolean": "boolean", "classes": "string"}
 _MOST_LISTED = 500  # columns; documentation pages stall on more

@@ -6,16 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from textop.errors import DataError
-from textop.schema.spelling import comparable, spell_category
-from textop.tables import ValueType, convert
-from textop.tables.cells import Notation
-from textop.tables.numbers import LARGEST
+from textop.schema.spelling import comparable
+from textop.tables import Notations, ValueType, convert, open_aligned
+from textop.tables.values.numbers import LARGEST
 
 Row = dict[str, Any]
 
 _SHAPE = 'Send {"rows": [{"field": value, ...}, ...]}.'
 _ABSENT = object()
-_JSON = Notation(decimal=".")  # fixed, or one row's "1,5" would change another's "1.200"
 
 
 def parse_rows(body: bytes) -> list[Row]:
@@ -33,9 +31,19 @@ def parse_rows(body: bytes) -> list[Row]:
     return given["rows"]
 
 
-def read_columns(rows: list[Row], inputs: Mapping[str, ValueType]) -> dict[str, list[Any]]:
+def read_columns(
+    rows: list[Row], inputs: Mapping[str, ValueType], recorded: Notations
+) -> dict[str, list[Any]]:
     """Each input's values, with None for missing."""
-    return {name: _converted(_required(rows, name), kind, name) for name, kind in inputs.items()}
+    columns = {name: _required(rows, name) for name in inputs}
+    # Cells that already have their field's type skip Arrow, which costs more than scoring them.
+    with suppress(TypeError, KeyError, UnicodeEncodeError):
+        return {
+            name: [None if cell is None else _PLAIN[kind](cell) for cell in columns[name]]
+            for name, kind in inputs.items()
+        }
+    notations = {name: {"decimal": "."} | recorded.get(name, {}) for name in inputs}
+    return dict(open_aligned(columns).read(inputs, notations).to_pydict())
 
 
 def read_identifiers(rows: list[Row], name: str) -> list[Any] | None:
@@ -44,7 +52,7 @@ def read_identifiers(rows: list[Row], name: str) -> list[Any] | None:
     if all(cell is _ABSENT for cell in cells):
         return None
     cells = [None if cell is _ABSENT else cell for cell in cells]
-    texts = _converted([None if _is_number(cell) else cell for cell in cells], "text", name)
+    texts = convert([None if _is_number(c) else c for c in cells], "text", name).to_pylist()
     return [cell if _is_number(cell) else text for cell, text in zip(cells, texts, strict=True)]
 
 
@@ -90,15 +98,7 @@ def _boolean(cell: Any) -> bool:
 
 _PLAIN: dict[str, Callable[[Any], Any]] = {
     "text": _text,
-    "category": lambda cell: spell_category(_text(cell)) or None,
+    "level": _text,
     "number": _number,
     "boolean": _boolean,
 }
-
-
-def _converted(cells: list[Any], value_type: ValueType, name: str) -> list[Any]:
-    """Cells that already have the field's type skip Arrow, which costs more than scoring them."""
-    if plain := _PLAIN.get(value_type):
-        with suppress(TypeError, UnicodeEncodeError):
-            return [None if cell is None else plain(cell) for cell in cells]
-    return convert(cells, value_type, name, notation=_JSON).to_pylist()

@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Union, get_args
 
 import pyarrow as pa
 
 from textop.errors import DataError
-from textop.tables.dialect import Quotes
-from textop.tables.files import File, reading
-from textop.tables.memory import MemorySource, RecordSource
+from textop.tables.formats.delimited import DelimitedSource
+from textop.tables.formats.dialect import Quotes
+from textop.tables.formats.files import File, reading
+from textop.tables.formats.jsonlines import JsonLinesSource
+from textop.tables.formats.memory import MemorySource, RecordSource
 from textop.tables.source import Source
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def open_table(
     quotes: Quotes | None = None,
     header_row: int | None = None,
     sheet: str | None = None,
+    all_rows: bool = False,
 ) -> Source:
     """A table from a file, a folder of Parquet files, standard input ("-") or memory.
 
@@ -54,63 +55,60 @@ def open_table(
         return data
     _check("--decimal", decimal, (".", ","))
     _check("--date-order", date_order, ("dmy", "mdy"))
+    _check("--quotes", quotes, get_args(Quotes))
     if isinstance(data, str | os.PathLike):
-        _check("--quotes", quotes, get_args(Quotes))
         with reading(os.fspath(data), pa.ArrowException):
-            source = _open_path(os.fspath(data), encoding, delimiter, quotes, header_row, sheet)
+            file = File.locate(os.fspath(data))
+            source = _open_file(file, encoding, delimiter, quotes, header_row, sheet, all_rows)
     else:
-        source = _open_object(data)
-    if decimal or date_order:
-        source.notation = replace(source.notation, decimal=decimal, date_order=date_order)
+        source = _open_object(data, all_rows)
+    source.given = {k: v for k, v in {"decimal": decimal, "dateOrder": date_order}.items() if v}
     return source
 
 
-def _open_path(
-    given: str,
+def open_aligned(data: TableLike) -> Source:
+    """For a result that is matched to its rows by position: a table in memory keeps them all."""
+    return open_table(data, all_rows=not isinstance(data, str | os.PathLike))
+
+
+def _open_file(
+    file: File,
     encoding: str | None,
     delimiter: str | None,
     quotes: Quotes | None,
     header_row: int | None,
     sheet: str | None,
+    all_rows: bool,
 ) -> Source:
     """Each format's library is imported only when it is needed."""
-    is_folder = given != "-" and Path(given).is_dir()
-    file = File(Path(given).absolute(), given) if is_folder else File.locate(given)
-    head = b"" if is_folder else file.head(64)
-    if is_folder or file.suffix == ".parquet" or head.startswith(b"PAR1\x15"):
-        from textop.tables.parquet import ParquetSource
+    if file.path.is_dir() or file.suffix == ".parquet" or file.head(5) == b"PAR1\x15":
+        from textop.tables.formats.parquet import ParquetSource
 
         return ParquetSource(file)
     if file.suffix == ".onnx":
-        raise DataError(f"{given} is a model, not a table. Give the model first, then the table.")
-    if head.startswith(_WORKBOOK_SIGNATURES):
-        from textop.tables.excel import ExcelSource
+        raise DataError(f"{file.name} is a model, not a table. Put the model first.")
+    if file.head(4) in _WORKBOOK_SIGNATURES:
+        from textop.tables.formats.excel import ExcelSource
 
-        return ExcelSource(file, sheet=sheet, header_row=header_row)
-    if file.suffix in (".jsonl", ".ndjson", ".json") or head.lstrip().startswith(b'{"'):
-        from textop.tables.jsonlines import JsonLinesSource
-
-        return JsonLinesSource(file, encoding=encoding)
-    from textop.tables.delimited import DelimitedSource
-
-    return DelimitedSource(
-        file,
-        encoding=encoding,
-        delimiter=delimiter,
-        quotes=quotes or "double",
-        header_row=header_row,
-    )
+        return ExcelSource(file, sheet, header_row, all_rows)
+    encoding = encoding or file.encoding()
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise DataError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from None
+    if file.suffix in (".jsonl", ".ndjson", ".json") or file.head(64).lstrip().startswith(b'{"'):
+        return JsonLinesSource(file, encoding)
+    return DelimitedSource(file, encoding, delimiter, quotes, header_row, all_rows)
 
 
-def _open_object(data: Any) -> Source:
+def _open_object(data: Any, all_rows: bool) -> Source:
     if isinstance(data, list | tuple):
         return RecordSource(data)
-    if isinstance(data, pa.Table | Mapping):
-        return MemorySource(data)
     if isinstance(data, pa.RecordBatch | pa.RecordBatchReader):
-        return MemorySource(pa.table(data))
-    if hasattr(type(data), "columns") and hasattr(type(data), "__len__"):
-        return MemorySource(data)
+        data = pa.table(data)
+    is_table = hasattr(type(data), "columns") and hasattr(type(data), "__len__")
+    if is_table or isinstance(data, Mapping):
+        return MemorySource(data, all_rows)
     raise DataError(
         "Expected a table with named columns: a path, a pandas, Polars or Arrow table, "
         f"a dict of columns or a list of dicts, not a {type(data).__name__}."

@@ -10,7 +10,7 @@ import pyarrow as pa
 from textop.features import ChunkedContext, FitContext
 from textop.features.passes import Passes, distinct_values
 from textop.schema import TextOptions
-from textop.text.arrow import strings
+from textop.strings.arrow import strings
 from textop.text.fitting import TrainingText, reader_for
 from textop.text.fixed import fixed_vocabulary
 from textop.text.learning import Learned

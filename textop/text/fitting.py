@@ -15,10 +15,11 @@ from scipy.sparse import csr_array
 from textop.features import FitContext, Step
 from textop.features.passes import Passes
 from textop.schema import Options, Pattern, TextOptions
+from textop.strings.arrow import positions_in
+from textop.strings.cleaning import Cleaning
+from textop.strings.folding import Folding
 from textop.tables import ValueType
-from textop.text.arrow import positions_in
 from textop.text.fixed import fixed_vocabulary
-from textop.text.folding import Folding
 from textop.text.learning import learn_vocabulary
 from textop.text.reading import Text, TextReader
 from textop.text.rules import WordRules
@@ -105,4 +106,6 @@ def reader_for(options: TextOptions, registry: Registry) -> TextReader:
     if isinstance(stop_words, str):
         stop_words = registry.stop_lists.find(stop_words)()
     rules = WordRules(Folding(options.lowercase, options.strip_accents))
-    return TextReader(tokenizer, rules.with_stop_words(stop_words))
+    return TextReader(
+        tokenizer, rules.with_stop_words(stop_words), Cleaning(options.markup == "strip")
+    )

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textop.errors import SchemaError, note
-from textop.text.arrow import strings
-from textop.text.folding import MAX_WORD_LENGTH
+from textop.strings.arrow import strings
+from textop.strings.folding import MAX_WORD_LENGTH
 from textop.text.reading import TextReader
 from textop.text.tokenizers import PatternTokenizer, WordTokenizer
 from textop.text.vocabulary import NONE, Vocabulary
@@ -28,7 +28,9 @@ def fixed_vocabulary(listed: Sequence[str], reader: TextReader) -> Vocabulary:
     )
     # A pattern is written for rows as they come, and may not match a folded term.
     tokenizer = reader.tokenizer if isinstance(reader.tokenizer, WordTokenizer) else None
-    text = TextReader(tokenizer or PatternTokenizer("[^ ]+"), rules).read(strings(listed))
+    text = TextReader(tokenizer or PatternTokenizer("[^ ]+"), rules, reader.cleaning).read(
+        strings(listed)
+    )
     names = pa.concat_arrays([text.kept().names, text.words().names]).unique()
     written = _as_terms(text.words(names), text.words().lengths.max())
     terms = _as_terms(text.kept(names), written.shape[1])

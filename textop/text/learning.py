@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from textop.errors import DataError
 from textop.schema import TextOptions
 from textop.schema.text import MAX_TERMS
-from textop.text.arrow import buffers
+from textop.strings.arrow import buffers
 from textop.text.ngrams import Candidates, find_ngrams
 from textop.text.vocabulary import Vocabulary, padded
 from textop.text.words import Words

@@ -18,7 +18,7 @@ import pyarrow as pa
 from textop.features.passes import Pass, Passes
 from textop.schema import TextOptions
 from textop.schema.text import MAX_TERMS
-from textop.text.arrow import positions_in
+from textop.strings.arrow import positions_in
 from textop.text.learning import Learned, Limits, choose_terms
 from textop.text.ngrams import Candidates
 from textop.text.reading import Text, in_spelling_order

@@ -13,11 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from textop.features.steps import Reader, UnknownWords
+from textop.features.steps import Reader, Unknown
 from textop.graph import SparseVar, Var, lookup
 from textop.graph.strings import Strings
-from textop.text.arrow import EMPTY, buffers
-from textop.text.folding import composed
+from textop.strings.arrow import EMPTY, buffers
+from textop.strings.cleaning import Cleaning
+from textop.strings.folding import composed
 from textop.text.rules import WordRules, ids_among
 from textop.text.tokenizers import Tokenizer
 from textop.text.unknown import unknown_words
@@ -35,10 +36,11 @@ _LEAST_CHUNK, _USUAL_CHUNK, _LARGEST_CHUNK = 200_000, 1_400_000, 8_000_000
 
 @dataclass(frozen=True)
 class TextReader(Reader):
-    """Steps 1 to 4, fitted."""
+    """From rows to words: clean the text, cut it into tokens, and apply the rules to each."""
 
     tokenizer: Tokenizer
     rules: WordRules
+    cleaning: Cleaning
 
     def read(self, column: pa.ChunkedArray | pa.Array) -> Text:
         return Text(column, self)
@@ -46,7 +48,7 @@ class TextReader(Reader):
     def export(self, column: Var) -> TextVar:
         return TextVar(column, self)
 
-    def unknown_words(self, source: TextVar, training: pa.ChunkedArray) -> UnknownWords:
+    def unknown(self, column: Var, source: TextVar, training: pa.ChunkedArray) -> Unknown:
         return unknown_words(source, self.read(training))
 
 
@@ -107,7 +109,7 @@ class Text(_Reading):
         """For each chunk of rows: its pieces, and the tokens of each distinct piece."""
 
         def tokenize(chunk: pa.Array) -> tuple[Words, Words]:
-            pieces = self.reader.tokenizer.pieces(chunk)
+            pieces = self.reader.tokenizer.pieces(self.reader.cleaning.apply(chunk))
             return pieces, self.reader.tokenizer.split(pieces.names)
 
         chunks = in_threads(tokenize, _split_by_size(self.strings))
@@ -141,7 +143,7 @@ class TextVar(_Reading):
         super().__init__(reader)
         self.strings = column
         self.height = column.length()
-        self._padded = reader.tokenizer.export(column)
+        self._padded = reader.tokenizer.export(reader.cleaning.export(column))
 
     @cached_property
     def tokens(self) -> Strings:

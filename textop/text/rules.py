@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from textop.errors import SchemaError, suggest
 from textop.graph import Var, if_any, lookup, op, positions
 from textop.graph.strings import holds_any
-from textop.text.arrow import EMPTY, NULL, CodePoints, positions_in, strings
-from textop.text.folding import Folding, composed
+from textop.strings.arrow import EMPTY, NULL, CodePoints, positions_in, strings
+from textop.strings.folding import Folding, composed
 from textop.text.words import DROPPED
 
 

@@ -15,14 +15,15 @@ from textop.errors import SchemaError
 from textop.graph import Var, build_model
 from textop.graph.sessions import as_feeds, batches, open_session
 from textop.graph.strings import SEPARATOR, Strings, character_class, flatten, matches, split_rows
-from textop.text import unicode
-from textop.text.arrow import CodePoints, buffers, from_buffers, offsets_of, strings, substrings
+from textop.strings import unicode
+from textop.strings.arrow import CodePoints, buffers, from_buffers, offsets_of, strings, substrings
 from textop.text.words import Words
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-_LETTER, _PUNCTUATION, _VOICING, _SPACE, _HAN = range(5)
+_LETTER, _PUNCTUATION, _VOICING, _SPACE, _HAN, _PARTING = range(6)
+_INSIDE_WORDS = unicode.DIGITS, unicode.POINTS_AND_COMMAS, unicode.APOSTROPHES
 
 
 class Tokenizer(ABC):
@@ -62,7 +63,9 @@ class WordTokenizer(Tokenizer):
 
     def split(self, pieces: pa.Array) -> Words:
         points, offsets = CodePoints.of(pieces)
-        classes = _classes().take(points)
+        classes = _classes(self.punctuation == "split").take(points)
+        if self.punctuation == "split":
+            classes = _with_parting_marks(classes, points, offsets)
         is_body = (classes != _SPACE) & ((classes != _PUNCTUATION) | (self.punctuation == "keep"))
         # A word runs from the first to the last body character of its segment.
         body = np.flatnonzero(is_body)
@@ -78,28 +81,60 @@ class WordTokenizer(Tokenizer):
     def export(self, texts: Var) -> Strings:
         space, marks = character_class(unicode.WHITESPACE), character_class(unicode.PUNCTUATION)
         han, voicing = character_class(unicode.HAN_AND_KANA), character_class(unicode.VOICING_MARKS)
+        if self.punctuation == "split":
+            han += character_class(unicode.EMOJI)
+            voicing += character_class(unicode.EMOJI_MARKS)
+        digit, points, apostrophes = map(character_class, _INSIDE_WORDS)
         inner, edge = f"[^{space}{han}]", f"[^{space}{han}{marks}]"
+        run = f"(?:[{digit}](?:[{points}][{digit}])+|{edge})+"
         word = {
             "keep": f"{inner}+",
             "strip": f"{edge}(?:{inner}*{edge})?",
             "separate": f"{edge}(?:{inner}*{edge})?|[{marks}]",
+            "split": f"{run}(?:[{apostrophes}]{run})*|[{marks}]",
         }[self.punctuation]
         pattern = f"{word}|[{han}][{voicing}]*|{SEPARATOR}"
         return split_rows(texts, lambda rows: matches(rows, pattern))
 
 
 @cache
-def _classes() -> np.ndarray:
+def _classes(parts_emoji: bool) -> np.ndarray:
     classes = np.zeros(0x110000, np.uint8)
     for kind, ranges in [
         (_PUNCTUATION, unicode.PUNCTUATION),
         (_VOICING, unicode.VOICING_MARKS),
         (_SPACE, unicode.WHITESPACE),
         (_HAN, unicode.HAN_AND_KANA),
+        (_HAN, unicode.EMOJI * parts_emoji),
+        (_VOICING, unicode.EMOJI_MARKS * parts_emoji),
     ]:
         for first, last in ranges:
             classes[first : last + 1] = kind
     return classes
+
+
+def _with_parting_marks(classes: np.ndarray, points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """A mark stands alone, but for a point or a comma in a number, or an apostrophe in a word."""
+    digits, stops, apostrophes = (
+        np.isin(points, [ord(c) for c in unicode.members(ranges)]) for ranges in _INSIDE_WORDS
+    )
+    is_start = np.zeros(len(points) + 1, bool)
+    is_start[offsets] = True
+    is_letter = (classes == _LETTER) | (classes == _VOICING)
+    ends_letter = is_letter & ~_attached(classes, is_start[:-1])
+    is_inside = stops & np.roll(digits, 1) & np.roll(digits, -1)
+    is_inside |= apostrophes & np.roll(ends_letter, 1) & np.roll(is_letter, -1)
+    is_inside &= ~is_start[:-1] & ~is_start[1:]
+    return np.where((classes == _PUNCTUATION) & ~is_inside, np.uint8(_PARTING), classes)
+
+
+def _attached(classes: np.ndarray, starts_piece: np.ndarray) -> np.ndarray:
+    """The voicing marks that belong to a Han character before them."""
+    is_mark = (classes == _VOICING) & ~starts_piece
+    if is_mark.any():
+        bases = np.maximum.accumulate(np.where(is_mark, 0, np.arange(len(classes))))
+        is_mark &= classes.take(bases) == _HAN
+    return np.asarray(is_mark)
 
 
 def _segment_starts(classes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -107,11 +142,7 @@ def _segment_starts(classes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     starts_piece = np.zeros(len(classes) + 1, bool)
     starts_piece[offsets] = True
     starts_piece = starts_piece[:-1]
-    stands_alone = classes >= _SPACE
-    is_mark = (classes == _VOICING) & ~starts_piece
-    if is_mark.any():
-        bases = np.maximum.accumulate(np.where(is_mark, 0, np.arange(len(classes))))
-        is_mark &= classes.take(bases) == _HAN
+    stands_alone, is_mark = classes >= _SPACE, _attached(classes, starts_piece)
     starts = starts_piece | stands_alone
     starts[1:] |= (stands_alone | is_mark)[:-1] & ~is_mark[1:]
     return starts

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from textop.graph import Entries, SparseVar, concat, const, lookup, where
-from textop.text.arrow import offsets_of
-from textop.text.folding import composed
+from textop.strings.arrow import offsets_of
+from textop.strings.folding import composed
 from textop.text.keys import KeyTable
 from textop.text.ngrams import key_type, run_starts
 from textop.text.words import Words, WordsVar

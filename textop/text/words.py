@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textop.graph import Var, tally
-from textop.text.arrow import offsets_of
+from textop.strings.arrow import offsets_of
 from textop.threads import POOL
 
 DROPPED = -1

@@ -16,7 +16,7 @@ from textop.model import Metadata, Model, load
 from textop.model.drift import Drift
 from textop.model.metadata import checking
 from textop.tables import TableLike, open_table
-from textop.training.goals import MAX_CLASSES, VALUE_TYPES, encode_goal
+from textop.training.goals import MAX_CLASSES, VALUE_TYPES, as_classes, encode_goal
 from textop.training.metrics import Predictions, predictions_of
 
 _ROWS_IN_DIGEST, _CLASSES_SHOWN = 100, 5
@@ -35,14 +35,18 @@ def evaluate(model: Model | str | os.PathLike[str], table: TableLike) -> dict[st
             "Make a model with `textop train`."
         )
     name = metadata.goal
-    rows = open_table(table).read({**model.inputs, name: VALUE_TYPES[metadata.task]})
-    unseen = _unseen_classes(rows[name], metadata) if metadata.task == "classes" else []
+    rows = open_table(table).read(
+        {**model.inputs, name: VALUE_TYPES[metadata.task]}, metadata.notations
+    )
+    column, unseen = rows[name], []
+    if metadata.task == "classes":
+        column = as_classes(name, column, list(map(str, metadata.classes or [])))
+        unseen = _unseen_classes(column, metadata)
     classes = [*metadata.classes, *unseen] if metadata.classes else None
-    goal = encode_goal(name, metadata.task, classes, rows[name])  # type: ignore[arg-type]
+    goal = encode_goal(name, metadata.task, classes, column)  # type: ignore[arg-type]
     known = rows.select(list(model.inputs)).take(goal.rows)
     if digest(known) == saved.get("rowsDigest"):
         note("These are the rows that the model was trained on, so the metrics are too good.")
-    model.respellings.point_out(known, list(model.inputs))
     drift = Drift(metadata)
     with progress.task("Running the model"):
         predicted = np.pad(predictions_of(model, known, drift), [(0, 0), (0, len(unseen))])

@@ -25,7 +25,7 @@ def export_model(fitted: Fit, metadata: Metadata, data: Dataset) -> Model:
     def compute(columns: dict[str, Var]) -> dict[str, tuple[Var, Shape]]:
         sources = transform.export_sources(columns)
         predicted = fitted.predictor.export(transform.export_steps(sources))
-        return results(predicted) | export_drift(transform, sources, rows, metadata)
+        return results(predicted) | export_drift(transform, columns, sources, rows, metadata)
 
     def results(predicted: Var) -> dict[str, tuple[Var, Shape]]:
         if classes is None:

@@ -85,5 +85,5 @@ def fit_features(
     rows, known = read_columns(source, fields, goal, registry)
     codes = np.full(len(rows), -1)
     codes[known.rows] = known.codes
-    fitted = Transform.fit(inputs, FitContext(rows, registry, seed))
-    return *limit.apply(*fitted, rows, codes), rows
+    transform, blocks = Transform.fit(inputs, FitContext(rows, registry, seed))
+    return *limit.apply(transform.spelt_as(source), blocks, rows, codes), rows

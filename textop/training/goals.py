@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -9,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textop.errors import DataError, SchemaError, suggest
+from textop.errors import DataError, SchemaError, note, suggest
 from textop.information import bin_numbers
 from textop.schema import Field
+from textop.strings.levels import Levels, is_missing, value_counts
 from textop.tables import ValueType
 
 if TYPE_CHECKING:
@@ -66,7 +68,10 @@ def goal_task(field: Field, registry: Registry) -> Task:
 def read_goal(field: Field, column: pa.ChunkedArray, registry: Registry) -> Goal:
     """The goal to learn from, in a column that was read as its opType says."""
     task = goal_task(field, registry)
-    classes = _classes(field, column) if task == "classes" else None
+    classes = None
+    if task == "classes":
+        column = as_classes(field.name, column, field.values or [])
+        classes = _classes(field, column)
     goal = encode_goal(field.name, task, [False, True] if task == "boolean" else classes, column)
     if goal.values.min() == goal.values.max():
         raise DataError(
@@ -91,6 +96,29 @@ def encode_goal(
         return Goal(name, task, None, np.asarray(known, np.float64), rows)
     codes = pc.index_in(known, value_set=pa.array(classes, known.type))
     return Goal(name, task, classes, np.asarray(codes, np.int64), rows)
+
+
+def as_classes(name: str, column: pa.ChunkedArray, known: Sequence[str]) -> pa.ChunkedArray:
+    """Each class in one spelling, that of `known` if it is there; and null for a missing word."""
+    levels = Levels.learn(value_counts(column), known)
+    codes = levels.codes(column)
+    rows = np.bincount(codes, minlength=len(levels.names))
+    # So common a "none" is an answer, as in "no damage".
+    are_classes = [
+        at < len(known)
+        or not is_missing(value)
+        or (value.lower() == "none" and 20 * n >= len(codes))
+        for at, (value, n) in enumerate(zip(levels.names, rows, strict=True))
+    ]
+    classes = pa.array(levels.names, column.type, mask=~np.array(are_classes, bool)).take(codes)
+    classes = pc.if_else(column.is_valid(), classes, None)
+    if lost := classes.null_count - column.null_count:
+        word = column.filter(classes.is_null()).drop_null()[0]
+        note(
+            f'{name}: "{word}" and its like are read as missing, in {lost:,} of the rows. '
+            "To make one a class, list it in the field's values."
+        )
+    return classes
 
 
 def _classes(field: Field, column: pa.ChunkedArray) -> list[str]:

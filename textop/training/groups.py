@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from textop.errors import DataError
+from textop.strings.levels import Levels, is_missing, value_counts
+from textop.tables import convert
 from textop.training.duplicates import similar_rows
 
 if TYPE_CHECKING:
@@ -60,9 +62,11 @@ def group_rows(
 
 def _equal_rows(column: pa.ChunkedArray) -> np.ndarray:
     """Each row that has a value, paired with the first row that has the same."""
-    rows = np.flatnonzero(column.is_valid())
-    codes = np.asarray(column.drop_null().combine_chunks().dictionary_encode().indices)
-    return np.column_stack([rows, rows[np.unique(codes, return_index=True)[1][codes]]])
+    column = convert(column, "level", "")
+    levels = Levels.learn(value_counts(column))
+    codes = levels.codes(column)
+    rows = np.flatnonzero(~np.array([*map(is_missing, levels.names)])[codes])
+    return np.column_stack([rows, np.unique(codes, return_index=True)[1][codes[rows]]])
 
 
 def _join(groups: np.ndarray, pairs: np.ndarray, largest: float = np.inf) -> np.ndarray:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from textop.features import input_fields
 from textop.information import Bins
-from textop.text.folding import composed
+from textop.strings.folding import composed
 from textop.training.duplicates import words_of
 
 if TYPE_CHECKING:

@@ -16,6 +16,7 @@ from textop.training.dataset import fields_beside, read_dataset, schema_for
 from textop.training.evaluation import digest
 from textop.training.exporting import export_model
 from textop.training.fitting import Recipe, fit
+from textop.training.goals import VALUE_TYPES
 from textop.training.leaks import find_leaks, leak_warning
 from textop.training.metrics import constant_prediction
 from textop.training.selection import FieldLimit
@@ -63,9 +64,16 @@ def train(
         recipe, earlier = validation.last or (settle(recipe, data), None)
         fitted = fit(recipe, data, earlier)
 
+    notations = source.notations(
+        {**fitted.transform.inputs, data.goal.name: VALUE_TYPES[data.goal.task]}
+    )
     settled = {field.name: field for field in recipe.fields}
     metadata = Metadata.of(
-        replace(fitted.transform, schema=Schema(settled.get(f.name, f) for f in fields)),
+        replace(
+            fitted.transform,
+            schema=Schema(settled.get(f.name, f) for f in fields),
+            notations=notations,
+        ),
         registry,
         task=data.goal.task,
         goal=data.goal.name,

@@ -38,9 +38,9 @@ def prescribe(
 
     The score is the predicted number, or the probability of true or of `goal_class`.
     """
-    sign = direction(maximize, minimize)
-    found = prescribe_batches(model, table, lever, sign, goal_class, keep)
-    return as_frame(found, table)
+    sign, source = direction(maximize, minimize), open_table(table)
+    found = prescribe_batches(model, source, lever, sign, goal_class, keep)
+    return as_frame(found, source.index)
 
 
 def prescribe_batches(

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textop.schema import Pattern, TextOptions
+from textop.strings.cleaning import Cleaning
+from textop.strings.folding import Folding
 from textop.text import Words
-from textop.text.folding import Folding
 from textop.text.reading import TextReader
 from textop.text.rules import WordRules
 from textop.text.tokenizers import PatternTokenizer, WordTokenizer
@@ -35,14 +36,17 @@ class Passage:
     """Each token's word. The spellings of a word share one."""
 
     @classmethod
-    def of(cls, text: str, tokens: list[str], ids: list[int]) -> Passage:
+    def of(
+        cls, text: str, cleaned: str, tokens: list[str], ids: list[int], cleaning: Cleaning
+    ) -> Passage:
         starts, ends, end = [], [], 0
         for token in tokens:
-            start = text.find(token, end)
-            if start >= 0:  # a plugin's tokenizer may respell a token
-                end = start + len(token)
-            starts.append(end if start < 0 else start)
-            ends.append(end)
+            start = cleaned.index(token, end)
+            starts.append(start)
+            ends.append(end := start + len(token))
+        if cleaned != text:
+            origins = cleaning.origins(text)
+            starts, ends = origins[starts, 0].tolist(), origins[[e - 1 for e in ends], 1].tolist()
         return cls(text, starts, ends, ids)
 
     @cached_property
@@ -90,10 +94,11 @@ def read_passages(column: pa.ChunkedArray, options: TextOptions) -> list[Passage
         if isinstance(options.tokenizer, Pattern)
         else WordTokenizer(options.punctuation)
     )
-    text = TextReader(tokenizer, WordRules(Folding())).read(column)
+    cleaning = Cleaning(options.markup == "strip")
+    text = TextReader(tokenizer, WordRules(Folding()), cleaning).read(column)
     words = folded_words(text.spellings, options)
     ids = words.dictionary_encode().indices.to_numpy().take(text.tokens.ids)
-    return _passages(text.strings, text.tokens, ids.tolist())
+    return _passages(text.strings, text.tokens, ids.tolist(), cleaning)
 
 
 def folded_words(spellings: pa.Array, options: TextOptions) -> pa.Array:
@@ -105,12 +110,15 @@ def folded_words(spellings: pa.Array, options: TextOptions) -> pa.Array:
     return pc.if_else(pc.equal(words, ""), spellings, words)  # too long to fold
 
 
-def _passages(texts: pa.Array, tokens: Words, ids: list[int]) -> list[Passage]:
+def _passages(texts: pa.Array, tokens: Words, ids: list[int], cleaning: Cleaning) -> list[Passage]:
     spellings = tokens.names.to_pylist()
     written = [spellings[token] for token in tokens.ids.tolist()]
     return [
-        Passage.of(text, written[first:end], ids[first:end])
-        for text, (first, end) in zip(
-            texts.to_pylist(), pairwise(tokens.offsets.tolist()), strict=True
+        Passage.of(text, cleaned, written[first:end], ids[first:end], cleaning)
+        for text, cleaned, (first, end) in zip(
+            texts.to_pylist(),
+            cleaning.apply(texts).to_pylist(),
+            pairwise(tokens.offsets.tolist()),
+            strict=True,
         )
     ]

@@ -28,7 +28,7 @@ def blank_row(model: Model) -> pa.Table:
         for block in described_blocks(model)
         if block.description.median is not None
     }
-    strings = {"text": "", "category": _NEW_CATEGORY}
+    strings = {"text": "", "category": _NEW_CATEGORY, "level": _NEW_CATEGORY}
     return pa.table(
         {
             name: pa.array([strings[kind]], pa.large_string())

@@ -11,8 +11,8 @@ from textop.model.descriptions import described_blocks, text_options
 from textop.model.explaining.passages import folded_words
 from textop.model.metadata import checking
 from textop.model.model import Model
-from textop.text.arrow import strings
-from textop.text.folding import composed
+from textop.strings.arrow import strings
+from textop.strings.folding import composed
 
 
 def nearest_words(model: Model, word: str, top: int) -> list[dict[str, Any]]:

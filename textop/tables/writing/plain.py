@@ -1,13 +1,28 @@
-"""Columns of any type, as the values that a text file or a sheet can hold."""
+"""Columns of any type, as the values that a text file, a sheet or a DataFrame can hold."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textop.tables.cells import STRING, Column, blank_out
-from textop.tables.conversion import convert
+from textop.tables.values.cells import STRING, Column, blank_out
+from textop.tables.values.conversion import convert
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def as_frame(batches: Iterable[pa.Table], index: Any = None) -> "pd.DataFrame":
+    """With the `index` of the DataFrame that the rows came from, the two align."""
+    import pandas as pd
+
+    table = pa.concat_tables(batches)
+    # With a gap, pandas would round long identifiers to floats.
+    gapped = {c.type for c in table.columns if c.null_count and pa.types.is_integer(c.type)}
+    frame = table.to_pandas(types_mapper={kind: pd.ArrowDtype(kind) for kind in gapped}.get)
+    return frame if index is None else frame.set_axis(index)
 
 
 def as_strings(column: Column) -> Column:

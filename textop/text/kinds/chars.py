@@ -16,7 +16,7 @@ from textop.graph import Entries, SparseVar, concat, lookup, nodes, op, where
 from textop.graph.strings import characters, flatten
 from textop.schema import TextOptions
 from textop.schema.text import MAX_TERMS
-from textop.text.arrow import CodePoints, positions_in, strings
+from textop.strings.arrow import CodePoints, positions_in, strings
 from textop.text.chunked import ChunkedText
 from textop.text.fitting import FeatureKind, TrainingText
 from textop.text.kinds.tfidf import TermWeights

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from textop.errors import DataError
-from textop.tables.cells import STRING
-from textop.tables.files import File, reading
+from textop.tables.formats.files import File, reading
 from textop.tables.source import BATCH_BYTES, BATCH_ROWS, Chunk, Source, column_names, position_of
+from textop.tables.values.cells import STRING
 
 _DAMAGE = (pa.ArrowException, UnicodeError)
 
@@ -25,10 +25,7 @@ class ParquetSource(Source):
         with reading(file.name, *_DAMAGE):
             stored = pq.read_schema(self._paths[0]).names
         self.columns = self._columns_of(self._paths[0], stored)
-
-    @property
-    def description(self) -> str:
-        return "Parquet" + (f", {len(self._paths):,} files" if self._paths[1:] else "")
+        super().__init__("Parquet" + (f", {len(self._paths):,} files" if self._paths[1:] else ""))
 
     def _chunks(self, positions: list[int]) -> Iterator[Chunk]:
         for path in self._paths:
@@ -49,10 +46,7 @@ class ParquetSource(Source):
         except DataError as error:
             raise DataError(f"{name}: {error}", field=error.field) from None
         needed = [key for key in dict.fromkeys(wanted) if key in stored]
-        batches = parquet.iter_batches(_rows_in_batch(parquet), columns=needed, use_threads=False)
-        if not parquet.metadata.num_rows:
-            batches = [parquet.schema_arrow.empty_table()]
-        for batch in batches:
+        for batch in _batches(parquet, needed):
             batch.validate(full=True)
             rows = batch.num_rows
             yield Chunk(
@@ -93,8 +87,10 @@ def _files_in(folder: File) -> list[Path]:
     return sorted(paths, key=in_counting_order)
 
 
-def _rows_in_batch(parquet: pq.ParquetFile) -> int:
-    """Fewer when rows are long."""
-    metadata = parquet.metadata
-    size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
-    return max(1, min(BATCH_ROWS, 4 * BATCH_BYTES * metadata.num_rows // max(size, 1)))
+def _batches(parquet: pq.ParquetFile, columns: list[str]) -> Iterator[pa.RecordBatch | pa.Table]:
+    """Group by group, since some writers leave the footer's total of rows wrong."""
+    yield parquet.schema_arrow.empty_table()  # so that a file of no rows still has its types
+    for at in range(parquet.num_row_groups):
+        group = parquet.metadata.row_group(at)
+        rows = min(BATCH_ROWS, 4 * BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1))
+        yield from parquet.iter_batches(max(rows, 1), [at], columns, use_threads=False)

@@ -13,8 +13,21 @@ def members(ranges: Ranges) -> list[str]:
 
 
 WHITESPACE = _ranges("9-D 1C-20 85 A0 1680 2000-200A 2028-2029 202F 205F 3000")
-HAN_AND_KANA = _ranges("3041-3096 30A1-30FA 3400-4DBF 4E00-9FFF F900-FAFF 20000-3FFFF")
-VOICING_MARKS = _ranges("3099-309A")
+HAN_AND_KANA = _ranges("3041-3096 30A1-30FA 3400-4DBF 4E00-9FFF F900-FAFF FF66-FF6F FF71-FF9D")
+HAN_AND_KANA += _ranges("20000-3FFFF")
+VOICING_MARKS = _ranges("3099-309A FF9E-FF9F")
+DIGITS, APOSTROPHES = _ranges("30-39 FF10-FF19"), _ranges("27 2019 FF07")
+POINTS_AND_COMMAS = _ranges("2C 2E FF0C FF0E")
+EMOJI = _ranges("231A-231B 23E9-23FA 2600-2767 2776-27BF 2B05-2B55 1F000-1F3FA 1F400-1FAFF")
+EMOJI_MARKS = _ranges("200C-200D FE0F 1F3FB-1F3FF")
+# Soft hyphens, joiners, direction marks, variation selectors and byte-order marks.
+VANISHING = _ranges("AD 34F 61C 200C-200F 202A-202E 2060-2064 2066-2069 FE00-FE0F FEFF")
+# Control codes other than white space, and the zero-width space.
+BREAKING = _ranges("0-8 E-1B 7F-84 86-9F 200B")
+# The scripts in which a joiner changes the spelling: Arabic to Sinhala, Myanmar, Khmer, Mongolian.
+JOINING = [*_ranges("620-DFF 1000-109F 1780-18AF 1F3FB-1F3FF"), *EMOJI]
+# Full- and half-width forms, and Latin ligatures.
+VARIANTS = _ranges("132-133 FB00-FB06 FF01-FF9F FFE0-FFE2 FFE4-FFE6")
 # The blocks of diacritics that belong to no one script.
 ACCENTS = _ranges("300-36F 1AB0-1AFF 1DC0-1DFF FE20-FE2F")
 # Category P.

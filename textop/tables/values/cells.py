@@ -1,36 +1,24 @@
 """What the readers of numbers, times and booleans have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textop.schema.spelling import MISSING_WORDS
+
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 STRING = pa.large_string()
+_MISSING_WORDS = pa.array(sorted(MISSING_WORDS), STRING)
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
-# In a text or a category these stay words.
-MISSING_WORDS = {"", "-", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
+Notation: TypeAlias = dict[str, str]
+"""How a field is spelt, as far as is known: its `decimal` mark, `unit` and `dateOrder`.
 
-
-@dataclass(frozen=True)
-class Notation:
-    """How a table spells numbers and dates, as far as that is known."""
-
-    decimal: str | None = None
-    """The decimal mark, if the user gave it."""
-    decimal_seen: str | None = None
-    """The decimal mark that the table's first rows show."""
-    expects_point: bool = True
-    """Whether 1.234 is a fraction when nothing shows the decimal mark."""
-    date_order: Literal["dmy", "mdy"] | None = None
-
-    @property
-    def mark(self) -> str | None:
-        return self.decimal or self.decimal_seen
+Once nothing more can be learned, `usual` is the decimal mark to expect in such a table.
+"""
 
 
 class BadCell(Exception):
@@ -41,21 +29,30 @@ class BadCell(Exception):
         self.problem = f"{quoted(value)} {problem}"
 
 
+class Undecided(BadCell):
+    """A cell has two readings, and its field's notation doesn't say which."""
+
+
 def quoted(value: object) -> str:
     """A value, short enough for a message."""
     text = str(value)
     return f'"{text[:60]}{"..." if text[60:] else ""}"'
 
 
-def refuse(where: Column, column: Column, problem: str) -> None:
+def refuse(where: Column, column: Column, problem: str, kind: type[BadCell] = BadCell) -> None:
     """Raise for the first cell of `column` at which `where` is true, if there is one."""
     if anywhere(where):
         index = pc.index(where, True).as_py()
-        raise BadCell(index, column[index].as_py(), problem)
+        raise kind(index, column[index].as_py(), problem)
 
 
 def anywhere(mask: Column) -> bool:
     return bool(pc.any(mask).as_py())
+
+
+def first(column: Column, where: Column) -> Any:
+    """The first value at which `where` is true, or None."""
+    return column[pc.index(where, True).as_py()].as_py() if anywhere(where) else None
 
 
 def matches(strings: Column, pattern: str) -> Column:
@@ -70,7 +67,7 @@ def blank_out(column: Column, where: Column) -> Column:
 def without_missing_words(strings: Column) -> Column:
     """Trimmed cells, with null for "NA" and its like."""
     trimmed = pc.utf8_trim_whitespace(strings)
-    return blank_out(trimmed, pc.is_in(pc.ascii_lower(trimmed), pa.array(MISSING_WORDS, STRING)))
+    return blank_out(trimmed, pc.is_in(pc.utf8_lower(trimmed), _MISSING_WORDS))
 
 
 def in_seconds(column: Column) -> Column:

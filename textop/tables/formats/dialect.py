@@ -2,26 +2,28 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from statistics import mode
-from typing import Literal
+from typing import Any, Literal
 
 from textop.errors import DataError
-from textop.tables.grid import SAMPLE_ROWS
+from textop.tables.margins import SAMPLE_ROWS
 
 Quotes = Literal["double", "backslash", "none"]
 
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 ONE_COLUMN = "\x1f"
+DELIMITERS = {",": "", ";": ", semicolons", "\t": "", "|": ", bars", ONE_COLUMN: ""}
+"""With what a table's description says of each."""
 MAX_CELL_CHARACTERS = 100_000_000
 
 
 @dataclass(frozen=True)
 class Dialect:
     delimiter: str
-    quotes: Quotes = "double"
+    quotes: Quotes | None = None
+    """None is double, unless a cell then looks like several rows."""
     padded: bool = False
     """Whether a space follows each delimiter."""
 
@@ -29,7 +31,11 @@ class Dialect:
         if len(self.delimiter.encode()) != 1 or self.delimiter in '"\\\r\n\0':
             raise DataError(f'--delimiter must be one character or "tab", not {self.delimiter!r}.')
 
-    def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
+    @property
+    def is_odd(self) -> bool:
+        return self.padded or self.quotes in ("backslash", "none")
+
+    def rows(self, lines: Iterable[str], *, strict: bool = True) -> Any:
         csv.field_size_limit(MAX_CELL_CHARACTERS)
         return csv.reader(
             lines,
@@ -42,39 +48,35 @@ class Dialect:
 
 
 def find_delimiter(sample: str, usual: str) -> str:
-    """The delimiter of a file that starts with `sample`. The detector is slow, so it comes last."""
-    splits = {mark: _split(sample, mark) for mark in dict.fromkeys([usual, *DELIMITERS])}
-    candidates = [mark for mark, rows in splits.items() if _has_columns(rows)]
-    if not candidates:
-        # Under a header of one cell, a comma is part of the text.
-        return next((m for m, rows in splits.items() if rows and rows[0][1:]), ONE_COLUMN)
-    if len(candidates) == 1:
-        return candidates[0]
-    header, *rows = splits[candidates[0]]
-    is_regular = all(len(row) == len(header) for row in rows[:-1])  # The last may be cut short.
-    if is_regular and not any(mark in name for name in header for mark in candidates):
-        return candidates[0]
+    """Of the marks that split most rows of `sample`, the one that CleverCSV finds most regular."""
+    splits = {mark: _widths(sample, mark) for mark in dict.fromkeys([usual, *",;\t|"])}
+    marks = [mark for mark, widths in splits.items() if _has_columns(widths)]
+    if not marks:  # under a header of one cell, a comma is part of the text
+        return next((m for m, widths in splits.items() if widths and widths[0] > 1), ONE_COLUMN)
+    if not marks[1:]:
+        return marks[0]
 
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
-    dialects = [SimpleDialect(mark, '"', "") for mark in candidates]
+    dialects = [SimpleDialect(mark, '"', "") for mark in marks]
     detector = ConsistencyDetector(skip=False)
     scores = detector.compute_consistency_scores(sample.replace("\0", ""), dialects)
-    return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+    # A mark that the header lacks may still split every row, as in a column of "a|b|c".
+    return str(
+        max(dialects, key=lambda d: (splits[d.delimiter][0] > 1, scores[d].Q or 0)).delimiter
+    )
 
 
-def _has_columns(rows: list[list[str]]) -> bool:
+def _has_columns(widths: list[int]) -> bool:
     """Whether most rows are split: evenly, if the first is not, as it must then be a title."""
-    widths = [len(row) for row in rows if len(row) > 1]
-    if widths and len(rows[0]) == 1:
-        return 2 * widths.count(mode(widths)) > len(rows)
-    return 2 * len(widths) > len(rows)
+    split = [width for width in widths if width > 1]
+    return 2 * (split.count(mode(split)) if split and widths[0] == 1 else len(split)) > len(widths)
 
 
-def _split(sample: str, delimiter: str) -> list[list[str]]:
+def _widths(sample: str, delimiter: str) -> list[int]:
     rows = Dialect(delimiter).rows(io.StringIO(sample, newline=""), strict=False)
-    return list(islice(filter(None, rows), SAMPLE_ROWS))
+    return [len(row) for row in islice(filter(None, rows), SAMPLE_ROWS)]
 
 
 def malformed(error: csv.Error, name: str, row: int) -> DataError:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from textop.errors import DataError
 from textop.schema.spelling import spell
-from textop.tables.cells import STRING, BadCell, Column
+from textop.tables.values.cells import STRING, BadCell, Column
 from textop.threads import POOL
 
 _SPANS = ("interval", "period")

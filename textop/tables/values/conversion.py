@@ -1,7 +1,7 @@
 """A column of any type, as the type that a field needs."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 from textop.errors import DataError
 from textop.outputs import printable
 from textop.schema.spelling import spell
-from textop.tables.arrays import as_text, to_arrow
-from textop.tables.categories import to_booleans, to_categories
-from textop.tables.cells import STRING, BadCell, Column, Notation, blank_out, map_distinct
-from textop.tables.numbers import to_numbers
-from textop.tables.times import to_times
+from textop.tables.values.arrays import as_text, to_arrow
+from textop.tables.values.categories import to_booleans, to_categories, to_levels
+from textop.tables.values.cells import STRING, BadCell, Column, Notation, blank_out, map_distinct
+from textop.tables.values.numbers import shown_by_numbers, to_numbers
+from textop.tables.values.times import shown_by_times, to_times
 
-ValueType = Literal["text", "category", "number", "boolean", "time", "raw"]
+ValueType = Literal["text", "category", "level", "number", "boolean", "time", "raw"]
+"""A category is respelt, as `1` for `1.0`. A level is a category as it is written."""
+STRING_TYPES = ("text", "category", "level")
 
 MAX_TEXT_BYTES = 10_000_000  # scoring one such row can take a gigabyte
 
@@ -34,21 +36,15 @@ def _to_text(column: Column, notation: Notation) -> Column:
 _READERS: dict[str, Callable[[Column, Notation], Column]] = {
     "text": _to_text,
     "category": to_categories,
+    "level": to_levels,
     "number": to_numbers,
     "boolean": to_booleans,
     "time": to_times,
+    "raw": lambda column, _: column,
 }
-_PLAIN = Notation()
 
 
-def convert(
-    column: Any,
-    value_type: ValueType,
-    field_name: str,
-    *,
-    notation: Notation = _PLAIN,
-    first_row: int = 1,
-) -> Column:
+def convert(column: Any, value_type: ValueType, field_name: str) -> Column:
     """A list, array, Series or one-column table as an Arrow column, with null for missing.
 
     Text and categories are large_string, numbers and times float64, and booleans bool.
@@ -57,13 +53,38 @@ def convert(
     >>> convert([1.0, None, " b "], "category", "grade").to_pylist()
     ['1', None, 'b']
     """
+    with naming(field_name):
+        cells = as_cells(column, value_type, field_name)
+        return as_values(*shown_by(cells, value_type, {"usual": "."}), value_type)
+
+
+def as_cells(column: Any, value_type: ValueType, field_name: str) -> Column:
+    """In Arrow, but with numbers and times still as they are spelt."""
+    array = to_arrow(column, field_name, of_numbers=value_type == "number")
+    if value_type == "raw":
+        return array
+    if pa.types.is_decimal(array.type) and value_type not in STRING_TYPES:
+        return array.cast(STRING).cast(pa.float64())
+    if array.type == pa.float32() and value_type != "number":
+        array = array.cast(STRING).cast(pa.float64())  # 0.1, and not 0.10000000149011612
+    return _simplified(array)
+
+
+def shown_by(cells: Column, value_type: ValueType, known: Notation) -> tuple[Column, Notation]:
+    """The cells, perhaps read already; and their field's notation, with what they add to it."""
+    learn = {"number": shown_by_numbers, "time": shown_by_times}.get(value_type)
+    return learn(cells, known) if learn and cells.type == STRING else (cells, known)
+
+
+def as_values(cells: Column, notation: Notation, value_type: ValueType) -> Column:
+    return _READERS[value_type](cells, notation)
+
+
+@contextmanager
+def naming(field_name: str, first_row: int = 1) -> Iterator[None]:
+    """Give a bad cell its field and its row."""
     try:
-        array = to_arrow(column, field_name, of_numbers=value_type == "number")
-        if value_type == "raw":
-            return array
-        if array.type == pa.float32() and value_type != "number":
-            array = array.cast(STRING).cast(pa.float64())  # 0.1, and not 0.10000000149011612
-        return _READERS[value_type](_simplified(array), notation)
+        yield
     except BadCell as cell:
         row = first_row + cell.index
         message = printable(f"{field_name}, row {row:,}: {cell.problem}")
@@ -81,7 +102,7 @@ def _simplified(column: Column) -> Column:
     if pa.types.is_temporal(kind):
         return column
     if pa.types.is_decimal(kind):
-        return column.cast(STRING)
+        return map_distinct(column, spell, STRING)
     if pa.types.is_dictionary(kind):
         whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
         return _simplified(whole.dictionary).take(whole.indices)

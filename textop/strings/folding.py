@@ -1,4 +1,4 @@
-"""Folding: the spellings of a word (case, both forms of an accent) become one."""
+"""Folding: the spellings of a word (case, width, both forms of an accent) become one."""
 
 from __future__ import annotations
 
@@ -12,14 +12,15 @@ import pyarrow.compute as pc
 
 from textop.graph import Var
 from textop.graph.strings import at_most, translate
-from textop.text import unicode
-from textop.text.arrow import EMPTY, CodePoints, buffers, from_buffers, strings
+from textop.strings import unicode
+from textop.strings.arrow import EMPTY, CodePoints, buffers, from_buffers, strings
 
 MAX_WORD_LENGTH = 64
 
 _LONGEST = pa.scalar(MAX_WORD_LENGTH, pa.int64())
 _SPECIAL_LOWER_CASE = {"ς": "σ", "İ": "i"}
 _ACCENTS = frozenset(unicode.members(unicode.ACCENTS))
+_VARIANTS = frozenset(unicode.members(unicode.VARIANTS))
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Folding:
     def _fold(self, character: str) -> str:
         if character not in _foldable():
             return character
+        if character in _VARIANTS:
+            return "".join(map(self._fold, unicodedata.normalize("NFKD", character)))
         if self.lowercase:
             character = _SPECIAL_LOWER_CASE.get(character) or character.lower()
         return "'" if character == "’" else unicodedata.normalize("NFD", character)
@@ -79,12 +82,12 @@ def composed(words: pa.Array) -> pa.Array:
 
 @cache
 def _foldable() -> frozenset[str]:
-    return frozenset(unicode.members(unicode.FOLDABLE))
+    return _VARIANTS.union(unicode.members(unicode.FOLDABLE))
 
 
 @cache
 def _table(folding: Folding) -> dict[str, str]:
-    pairs = ((old, folding._fold(old)) for old in unicode.members(unicode.FOLDABLE))
+    pairs = ((old, folding._fold(old)) for old in sorted(_foldable()))
     return {old: new for old, new in pairs if new != old}
 
 

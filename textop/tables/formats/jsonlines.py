@@ -2,16 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from textop.errors import DataError
-from textop.tables.cells import Notation
-from textop.tables.encodings import as_utf8
-from textop.tables.files import File, reading
-from textop.tables.grid import SAMPLE_ROWS
-from textop.tables.memory import cells_under
-from textop.tables.numbers import decimal_shown
+from textop.tables.formats.files import File, encoding_name
+from textop.tables.formats.memory import chunk_of
 from textop.tables.source import BATCH_BYTES, BATCH_ROWS, Chunk, Source, column_names
 
 
@@ -20,37 +15,28 @@ class JsonLinesSource(Source):
 
     keeps_types = False
 
-    def __init__(self, file: File, *, encoding: str | None) -> None:
-        self._file, self._encoding = as_utf8(file, encoding)
+    def __init__(self, file: File, encoding: str) -> None:
+        super().__init__(f"JSON Lines, {encoding_name(encoding)}")
+        self._file, self._encoding = file, encoding
         # A key may first appear on any line.
         self._keys = list({key: None for record, _ in self._records() for key in record})
         if not self._keys:
             raise DataError(f"{file.name} is empty. A table needs at least one field.")
         self.columns = column_names(self._keys)
-        first = [record.values() for record, _ in islice(self._records(), SAMPLE_ROWS)]
-        self.notation = Notation(decimal_seen=decimal_shown(first))
-
-    @property
-    def description(self) -> str:
-        return f"JSON Lines, {self._encoding}"
 
     def _chunks(self, positions: list[int]) -> Iterator[Chunk]:
-        def chunk() -> Chunk:
-            return Chunk([cells_under(at, self._keys, records) for at in positions], len(records))
-
         records: list[dict[str, Any]] = []
-        size = 0
+        size, first_row = 0, 1
         for record, length in self._records():
             records.append(record)
-            size += length
-            if size > BATCH_BYTES or len(records) == BATCH_ROWS:
-                yield chunk()
-                records, size = [], 0
-        yield chunk()
+            if (size := size + length) > BATCH_BYTES or len(records) == BATCH_ROWS:
+                yield chunk_of(records, self._keys, positions, first_row)
+                records, size, first_row = [], 0, first_row + len(records)
+        yield chunk_of(records, self._keys, positions, first_row)
 
     def _records(self) -> Iterator[tuple[dict[str, Any], int]]:
         """Each row, with the length of its line."""
-        with reading(self._file.name), self._file.path.open(encoding="utf-8-sig") as lines:
+        with self._file.text(self._encoding) as lines:
             for number, line in enumerate(lines, 1):
                 # A JSON array is no stream, but it is what many programs export.
                 is_array = number == 1 and line.lstrip().startswith("[")

@@ -1,0 +1,1 @@
+"""A source for each place where a table may be kept."""
