@@ -1,8 +1,10 @@
 """What every command promises: one plain message, safe outputs, quick refusals, light imports."""
 
+import os
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -140,3 +142,32 @@ def test_a_command_imports_only_what_it_needs(command, unwanted, folder):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", [["plugins"], ["detect", "-"], ["--help"]])
+def test_a_full_disk_gets_one_message(command):
+    with Path("/dev/full").open("w") as full:
+        arguments = [sys.executable, "-m", "textop", *command]
+        done = subprocess.run(
+            arguments, input="a\n1\n", stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("Error: Can't write to standard output")
+    assert "Traceback" not in done.stderr
+
+
+def test_a_terminated_command_leaves_no_copy_of_its_input(tmp_path):
+    arguments, environment = (
+        [sys.executable, "-m", "textop", "detect", "-"],
+        {"TMPDIR": str(tmp_path)},
+    )
+    with subprocess.Popen(
+        arguments, stdin=subprocess.PIPE, env=os.environ | environment
+    ) as process:
+        process.stdin.write(b"secret,row\n" * 100_000)  # more than a pipe holds
+        process.stdin.flush()
+        assert list(tmp_path.glob("textop-*"))
+        process.terminate()
+        assert process.wait(20) == 143
+    assert not list(tmp_path.iterdir())

@@ -1,7 +1,11 @@
 """Free text as an ordinary column: train on a table, score from one ONNX file."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+# ONNX Runtime sends usage data to its makers, unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Each name is imported on first use, so that scoring never pays for scikit-learn.
 _MODULES = {

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textop.errors import DataError, note
-from textop.schema import Field, Schema
+from textop.errors import DataError, SchemaError, note
+from textop.schema import Field, Schema, SchemaLike, load_schema
 from textop.schema.spelling import comparable
 from textop.strings.levels import Levels, value_counts
 from textop.tables import Source, TableLike, convert, open_table
@@ -32,31 +34,103 @@ _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*|#")
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+|__index_level_\d+__")
 _ID_WORDS = {"id", "uuid", "guid", "key", "no", "nr", "number", "#"}
 _CODE_WORDS = {"id", "code", "cd", "zip", "zipcode", "postcode", "class", "label", "category"}
+_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dt", "when"}
+_EVENT_WORDS = {"day", "time", "at", "on", "created", "opened", "reported", "logged", "posted"}
+_ATTRIBUTE_WORDS = {
+    *("birth", "birthday", "birthdate", "born", "dob", "geburtsdatum", "since", "hired", "hire"),
+    *("built", "installed", "manufactured", "expiry", "expires", "expiration", "warranty"),
+}
+_COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[012])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?(?:\.0)?"
+# A spreadsheet's days from 1982 to 2064, or seconds or milliseconds from 2001 to 2033.
+_SERIAL_DATE = r"(?:[345]\d{4}|1\d{9}|1\d{12})(?:[.,]\d+)?"
+
+Names: TypeAlias = str | Sequence[str] | None
 
 _DATA_TYPES = {"CONTINUOUS": "DOUBLE", "BOOLEAN": "BOOLEAN", "TEMPORAL": "DATETIME"}
 
 
-def detect(table: TableLike, goal: str | None = None) -> Schema:
+def detect(
+    table: TableLike,
+    goal: str | None = None,
+    *,
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
+) -> Schema:
     """A field for each column, with the opType that its values suggest.
+
+    `ignore` and `text` name INFORMATIONAL and TEXT fields, and `time` the TEMPORAL one or "none".
 
     >>> [field.op_type for field in detect({"hours": [1.5, 3], "done": ["yes", "no"]})]
     ['CONTINUOUS', 'BOOLEAN']
     """
     source = open_table(table)
     goal_at = None if goal is None else position_of(goal, source.columns)
-    op_types: list[str] = []
-    columns = _first_rows(source, source.columns)
-    for at, name in enumerate(source.columns):
-        op_type = _judge(name, columns.get(name, []), is_goal=at == goal_at, is_first=at == 0)
-        is_second_clock = op_type == "TEMPORAL" and op_type in op_types
-        op_types.append("INFORMATIONAL" if is_second_clock else op_type)
-    return Schema(
-        Field.parse(
-            {"fieldName": name, "dataType": _DATA_TYPES.get(op_type, "STRING"), "opType": op_type},
-            name,
-        )
-        for name, op_type in zip(source.columns, op_types, strict=True)
-    )
+    chosen = _chosen(source, goal, ignore, text, time)
+    columns = _first_rows(source, [name for name in source.columns if name not in chosen])
+    op_types = {
+        name: chosen.get(name)
+        or _judge(name, columns.get(name, []), is_goal=at == goal_at, is_first=at == 0)
+        for at, name in enumerate(source.columns)
+    }
+    dated = [name for name in columns if op_types[name] == "TEMPORAL"]
+    clock = None if time else _clock({name: _cells(columns[name]) for name in dated})
+    op_types |= {name: "INFORMATIONAL" for name in dated if name != clock}
+    return Schema(_field(name, op_types[name]) for name in source.columns)
+
+
+def schema_for(
+    source: Source,
+    schema: SchemaLike | None,
+    goal: str | None = None,
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
+) -> Schema:
+    """A detected schema; or the given one with these changes, and the goal if it lacks that."""
+    if schema is None:
+        return detect(source, goal, ignore=ignore, text=text, time=time)
+    fields = {field.name: field for field in load_schema(schema)}
+    names = {comparable(name): name for name in fields}
+    changes = {
+        name: "INFORMATIONAL" for name in fields if time and fields[name].op_type == "TEMPORAL"
+    }
+    for column, op_type in _chosen(source, goal, ignore, text, time).items():
+        changes[names.get(comparable(column), column)] = op_type
+    for name, op_type in changes.items():
+        if name not in fields or fields[name].op_type != op_type:
+            fields[name] = _field(name, op_type)
+    if goal is not None and comparable(goal) not in names:
+        at = position_of(goal, source.columns)
+        others = [name for name in source.columns if name != source.columns[at]]
+        fields[goal] = detect(source, goal, ignore=others)[at]
+    return Schema(fields.values())
+
+
+def _field(name: str, op_type: str) -> Field:
+    data_type = _DATA_TYPES.get(op_type, "STRING")
+    return Field.parse({"fieldName": name, "dataType": data_type, "opType": op_type}, name)
+
+
+def _chosen(
+    source: Source, goal: str | None, ignore: Names, text: Names, time: str | None
+) -> dict[str, str]:
+    """The opTypes that the user has given, by header."""
+    given = {
+        "INFORMATIONAL": ignore,
+        "TEXT": text,
+        "TEMPORAL": () if time in (None, "none") else time,
+    }
+    chosen: dict[str, str] = {}
+    for op_type, names in given.items():
+        for name in [names] if isinstance(names, str) else names or ():
+            header = source.columns[position_of(name, source.columns)]
+            is_goal = goal is not None and comparable(goal) == comparable(header)
+            if is_goal or chosen.setdefault(header, op_type) != op_type:
+                raise SchemaError(
+                    f"{header}: give a field to only one of --goal, --ignore, --text and --time."
+                )
+    return chosen
 
 
 def _first_rows(source: Source, names: list[str]) -> dict[str, list[Column]]:
@@ -77,9 +151,12 @@ def _first_rows(source: Source, names: list[str]) -> dict[str, list[Column]]:
     return {name: [batch[name] for batch in batches] for name in names}
 
 
+def _cells(pieces: list[Column]) -> Column:
+    return pa.chunked_array([chunk for piece in pieces for chunk in _as_text(piece).chunks], STRING)
+
+
 def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) -> str:
-    texts = [chunk for piece in pieces for chunk in _as_text(piece).chunks]
-    cells = pa.chunked_array(texts, STRING).drop_null()
+    cells = _cells(pieces).drop_null()
     sample = without_missing_words(_sample(cells)).drop_null()
     if not len(sample):
         return "CATEGORICAL" if is_goal else "INFORMATIONAL"
@@ -88,6 +165,8 @@ def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) ->
         return "BOOLEAN"
     parts = [part.lower() for part in _NAME_PARTS.findall(name)]
     label = "" if "of" in parts else "".join(parts[-1:])  # "lines of code" is no code
+    if not is_goal and _nearly_all(_count_dates(sample, parts, label), len(sample)):
+        return "TEMPORAL"
     numbers, strays = _numbers_among(sample)
     if len(numbers) > len(strays):
         if pa.types.is_dictionary(pieces[0].type):
@@ -100,8 +179,6 @@ def _judge(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) ->
         return _judge_mixture(name, label, sample, strays[0].as_py(), is_goal=is_goal)
     if is_goal:
         return "CATEGORICAL"
-    if _nearly_all(pc.sum(is_date(sample)).as_py(), len(sample)):
-        return "TEMPORAL" if _orders_rows(sample) else "INFORMATIONAL"
     levels = Levels.learn(value_counts(sample))
     return _judge_strings(label, Counter(levels.names[at] for at in levels.codes(sample)))
 
@@ -185,10 +262,37 @@ def _is_serial(distinct: Column) -> bool:
     return not are_years and bool(repeats_by_chance >= 10 or creeps)
 
 
-def _orders_rows(dates: Column) -> bool:
-    """A table sorted by a date is a record over time. Any other date may be a birthday."""
+def _count_dates(cells: Column, name_parts: list[str], label: str) -> int:
+    """A number is a date if it reads as 20210131, or is a count of days or seconds so named."""
+    is_dated = is_date(cells)
+    if label not in _ID_WORDS | _CODE_WORDS:
+        is_dated = pc.or_(is_dated, matches(cells, _COMPACT_DATE))
+        if _DATE_WORDS.intersection(name_parts) or label in _EVENT_WORDS:
+            is_dated = pc.or_(is_dated, matches(cells, _SERIAL_DATE))
+    return int(pc.sum(is_dated).as_py())
+
+
+def _clock(columns: dict[str, Column]) -> str | None:
+    """Of the columns of dates, the one that best says when a row came about."""
+
+    def merit(name: str) -> tuple[bool, bool]:
+        parts = {part.lower() for part in _NAME_PARTS.findall(name)}
+        return _is_sorted(columns[name]), not parts & _ATTRIBUTE_WORDS
+
+    known = {name: without_missing_words(cells).drop_null() for name, cells in columns.items()}
+    # A date that many rows lack, such as that of closing, would hold out only rows that have it.
+    usable = [
+        name
+        for name, own in known.items()
+        if len(own) >= 0.8 * len(columns[name]) and len(own.unique()) >= 5
+    ]
+    best = max(usable, key=merit, default=None)
+    return best if best and any(merit(best)) else None
+
+
+def _is_sorted(dates: Column) -> bool:
     try:
-        steps = np.diff(convert(dates, "time", "").to_numpy(zero_copy_only=False))
+        steps = np.diff(np.asarray(convert(dates[:ROWS_JUDGED], "time", "").drop_null()))
     except DataError:
         return False
     rises, falls = np.sum(steps > 0), np.sum(steps < 0)

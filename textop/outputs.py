@@ -16,6 +16,7 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff](?<!\r(?=\n))"
 )
 
+_MARKS = {".onnx": b"textop", ".html": b"<!doctype html>"}  # near the start of textop's own files
 _FIXES = {
     errno.ENOSPC: "Free some space, or write to another disk.",
     errno.ENOENT: "Create the folder first.",
@@ -32,8 +33,17 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         draft.replace(target)
 
 
-def check_writable(path: str | os.PathLike[str]) -> None:
-    """Raise now what `replacing` would raise after long work."""
+def check_writable(path: str | os.PathLike[str], suffix: str) -> None:
+    """Raise now what saving a model or a report would raise after long work."""
+    with suppress(OSError):
+        if Path(path).suffix.lower() != suffix and Path(path).is_file():
+            with Path(path).open("rb") as existing:
+                head = existing.read(64)
+            if head and _MARKS[suffix] not in head:
+                raise TextopError(
+                    f"{path} is another kind of file, perhaps an input. Use a name that ends "
+                    f"in {suffix}."
+                )
     with _drafting(path):
         pass
 
@@ -78,19 +88,6 @@ def refuse_overwrite(output: str | os.PathLike[str] | None, *inputs: object) -> 
             raise TextopError(
                 f"{output} would become part of the input folder {given}. Write it elsewhere."
             )
-
-
-def refuse_other_file(output: str | os.PathLike[str], suffix: str, mark: bytes) -> None:
-    """Raise if `output` is some other kind of file: with no such suffix, and no `mark` early on."""
-    with suppress(OSError):
-        if Path(output).suffix.lower() != suffix and Path(output).is_file():
-            with Path(output).open("rb") as existing:
-                head = existing.read(64)
-            if head and mark not in head:
-                raise TextopError(
-                    f"{output} is another kind of file, perhaps an input. Use a name that ends "
-                    f"in {suffix}."
-                )
 
 
 def printable(text: str) -> str:

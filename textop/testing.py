@@ -25,6 +25,7 @@ ODD_ROWS: list[str | None] = [
     "CRE\u0300ME crème СИНИЙ 电池很好。",
     "pump\x1fhose\u00a0seal\u2028\x00",
     "İ ς ß 👍🏽 \u0301",
+    "<p>pu\u00admp<br>ho&#x73;e &amp; cr&egrave;me &#30005;&#128077;</p>",
     "x" * 70,
     "pump is leaking. " * 400,
 ]

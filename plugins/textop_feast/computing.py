@@ -2,25 +2,54 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
 
 import textop
-from textop.plugin import ModelFileError, dense
+from textop.plugin import DataError, ModelFileError, dense
 
 VECTOR = "features"
 
 
 def compute(
-    rows: pd.DataFrame, *, path: str, sha256: str, inputs: Mapping[str, str], as_vector: bool
+    rows: pd.DataFrame,
+    *,
+    path: str,
+    sha256: str,
+    inputs: Mapping[str, str],
+    as_vector: bool,
+    views: Mapping[str, Sequence[str]] | None = None,
 ) -> pd.DataFrame:
-    """A view's features. Registries hold calls to this function, so its signature must last."""
+    """A view's features. Registries hold calls to this function, so its signature must last.
+
+    `views` has the features of each stored view that an input comes from.
+    """
     folder = os.environ.get("TEXTOP_MODELS")
     model = _pinned(Path(folder, Path(path).name) if folder else Path(path), sha256)
-    return results(model, {field: rows[name] for field, name in inputs.items()}, inputs, as_vector)
+    owners = {name: view for view, names in (views or {}).items() for name in names}
+    table = {field: _column(rows, name, owners.get(name)) for field, name in inputs.items()}
+    frame = results(model, table, inputs, as_vector)
+    # Feast gives an unknown entity as a row in which a view's features are all missing.
+    for view, names in (views or {}).items():
+        is_unknown = rows.filter([f"{view}__{name}" for name in names]).isna().all(axis=1)
+        if is_unknown.any():
+            nullable = dict.fromkeys(frame.select_dtypes(bool), "boolean")
+            frame = frame.astype(nullable).mask(is_unknown.set_axis(frame.index), axis=0)
+    return frame
+
+
+def _column(rows: pd.DataFrame, name: str, view: str | None) -> pd.Series:
+    """On a clash of short names, Feast gives the name to either column, or drops both."""
+    own = f"{view}__{name}" if view else name
+    if f"{name}__" in rows or list(rows).count(own) != 1:
+        raise DataError(
+            f'{name}: another view or the entity frame has a column "{name}" too. '
+            "Ask for the features with full_feature_names=True, or rename that column."
+        )
+    return rows[own]
 
 
 def results(

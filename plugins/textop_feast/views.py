@@ -25,7 +25,8 @@ def textop_features(rows):
     import textop_feast
 
     return textop_feast.compute(
-        rows, path={path!r}, sha256={sha256!r}, inputs={inputs!r}, as_vector={as_vector!r}
+        rows, path={path!r}, sha256={sha256!r}, inputs={inputs!r}, as_vector={as_vector!r},
+        views={views!r},
     )
 """
 
@@ -53,8 +54,14 @@ def feature_view(
         raise SchemaError(f"{path.name} is a model, and as_vector is for a transform. Drop it.")
     sources = list(sources) if isinstance(sources, Sequence) else [sources]
     matched = _match(model, sources, inputs or {})
+    stored = {
+        s.name: [f.name for f in _features_of(s)]
+        for s in sources
+        if not isinstance(s, RequestSource)
+    }
+    views = {view: names for view, names in stored.items() if {*names} & {*matched.values()}}
     text = _FUNCTION.format(
-        path=str(path), sha256=digest(model), inputs=matched, as_vector=bool(as_vector)
+        path=str(path), sha256=digest(model), inputs=matched, as_vector=bool(as_vector), views=views
     )
     defined: dict[str, Any] = {}
     exec(text, defined)

@@ -30,7 +30,7 @@ def test_scores_are_scikit_learns_mutual_information_on_the_same_bins(fields):
     goals = {"BOOLEAN": level > 1, "CONTINUOUS": level, "CATEGORICAL": level.round().astype(str)}
     table["goal"] = goals[fields[-1]["opType"]].replace("-0.0", "0.0")
     goal = pd.cut(level, 10, labels=False) if fields is NUMBER_SCHEMA else table.goal
-    found = textop.signals(table, goal="goal", schema=fields, merge=False)
+    found = textop.signals(table, goal="goal", schema=fields, merge=False, bins="width")
     assert found.score.round(12).is_monotonic_decreasing
     bins = {"hours": pd.cut(table.hours, 10, labels=False).fillna(-1), "site": table.site}
     for term in found.term[found.term != ""][::10]:
@@ -44,7 +44,7 @@ def test_scores_are_scikit_learns_mutual_information_on_the_same_bins(fields):
 def test_each_value_and_bin_has_its_rows_and_mean():
     table, _ = orders(500)
     values = textop.signals(table, goal="goal", schema=SCHEMA).set_index("feature")["values"]
-    for name, keys in (("site", table.site), ("hours", pd.cut(table.hours, 10, labels=False))):
+    for name, keys in (("site", table.site), ("hours", pd.qcut(table.hours, 10, labels=False))):
         expected, found = table.groupby(keys).goal, pd.DataFrame(values[name])
         assert found.rows.tolist() == expected.size().tolist()
         assert found["mean"].tolist() == pytest.approx(expected.mean().tolist())
@@ -66,7 +66,7 @@ def test_the_clearest_of_equal_terms_names_the_group():
 
 def test_a_bin_is_named_by_the_numbers_in_it():
     table = {"rooms": [0, 1, 2, 3, 15, None], "goal": [True, False] * 3}
-    (values,) = textop.signals(table, "goal", schema(rooms="CONTINUOUS"))["values"]
+    (values,) = textop.signals(table, "goal", schema(rooms="CONTINUOUS"), bins="width")["values"]
     assert [value["value"] for value in values] == ["0 to 1", "2 to 3", "15", "(missing)"]
 
 

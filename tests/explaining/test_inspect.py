@@ -2,12 +2,13 @@ import base64
 import copy
 import json
 import random
+from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
 
 import textop
+from tests.model.editing import with_metadata
 from textop import demo
 from textop.errors import ModelFileError
 
@@ -22,13 +23,13 @@ def rich(orders):
 
 
 def metadata_of(model):
-    return json.loads(model.session.get_modelmeta().custom_metadata_map["textop"])
+    metadata = json.loads(model.session.get_modelmeta().custom_metadata_map["textop"])
+    del metadata["metadataChecksum"]
+    return metadata
 
 
 def save_with(model, metadata, path="edited.onnx"):
-    graph = onnx.load_from_string(model.content)
-    onnx.helper.set_model_props(graph, {"textop": json.dumps(metadata)})
-    onnx.save(graph, path)
+    Path(path).write_bytes(with_metadata(model.content, lambda _: metadata))
     return path
 
 

@@ -1,6 +1,5 @@
 """Whatever a model file holds, only textop's own errors come out, and no other file is read."""
 
-import json
 from contextlib import suppress
 
 import onnx
@@ -9,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import textop
+from tests.model.editing import with_metadata
 from tests.support import fit_text
 from textop.testing import generated_rows
 
@@ -44,11 +44,13 @@ def largest_constant(graph):
     return max(branch.initializer, key=lambda tensor: len(tensor.raw_data))
 
 
-def with_metadata(content, change):
-    graph = onnx.load_from_string(content)
-    (entry,) = graph.metadata_props
-    entry.value = json.dumps(change(json.loads(entry.value)))
-    return graph.SerializeToString()
+@pytest.mark.parametrize(
+    "change",
+    [(b'"rows":40', b'"rows":41'), (b'Version":2', b'Version":1'), (b"aChecks", b"aChucks")],
+)
+def test_the_checksum_covers_the_metadata(path, content, change):
+    with pytest.raises(textop.TextopError, match="checksum"):
+        use(path, content.replace(*change))
 
 
 @given(st.floats(0, 0.9999))

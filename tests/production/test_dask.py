@@ -76,6 +76,12 @@ def run(*arguments):
         main(list(map(str, arguments)))
 
 
+def test_a_long_identifier_beside_a_missing_one_stays_whole(features, orders):
+    rows = orders[:2].assign(serial=pd.array([2**60 + 1, None], "Int64"))
+    table = textop_dask.transform(features, dd.from_pandas(rows, npartitions=1), keep=["serial"])
+    assert table.compute()["serial"].tolist()[0] == 2**60 + 1
+
+
 def test_partitions_share_one_decimal_mark(model, orders):
     rows = orders[:4].assign(hours=["4.500", "4.500", "1,5", "4.500"])
     scores = textop_dask.score(model, dd.from_pandas(rows, npartitions=4)).compute()

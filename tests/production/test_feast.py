@@ -152,3 +152,25 @@ def test_colons_and_other_types(store, tmp_path):
 def test_sources_that_do_not_fit_are_refused(files, types, message):
     with pytest.raises(SchemaError, match=message):
         feature_view(files / "model.onnx", request(**types))
+
+
+def test_an_unknown_entity_has_no_result(repository):
+    references = [
+        "order_risk:prediction",
+        "order_risk:probability_true",
+        "order_features:hours__value",
+    ]
+    given = json.dumps([references, [{"order": "WO-00001"}, {"order": "nobody"}]])
+    online = json.loads(python(repository, "-c", ONLINE, given=given))
+    for name in ("prediction", "probability_true", "hours__value"):
+        assert [value is None for value in online[name]] == [False, True]
+
+
+def test_a_column_with_the_name_of_an_input_is_never_scored(repository):
+    store, wanted = feast.FeatureStore(str(repository)), ["order_risk:probability_true"]
+    keys = pd.DataFrame({"order": ["WO-00001"], "event_timestamp": pd.Timestamp.now("UTC")})
+    expected = store.get_historical_features(keys, wanted).to_df()["probability_true"][0]
+    with pytest.raises(textop.TextopError, match=r"hours: .* full_feature_names"):
+        store.get_historical_features(keys.assign(hours=1e6), wanted).to_df()
+    found = store.get_historical_features(keys.assign(hours=1e6), wanted, full_feature_names=True)
+    assert found.to_df()["order_risk__probability_true"][0] == expected

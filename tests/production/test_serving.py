@@ -5,12 +5,13 @@ import http.client
 import json
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import numpy as np
@@ -30,9 +31,9 @@ LIMIT = 200_000
 
 
 @contextmanager
-def serving(path, *options, **environment):
+def serving(path, *options, start=("-m", "textop"), **environment):
     """A client of the command, and a list that gets all it printed once it has stopped."""
-    command = [sys.executable, "-m", "textop", "serve", path, "--port", "0", *options]
+    command = [sys.executable, *start, "serve", path, "--port", "0", *options]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, env=os.environ | environment, **pipes) as process:
         printed = [process.stdout.readline()]
@@ -259,3 +260,50 @@ def test_another_address_needs_a_token(model, monkeypatch, host):
 def test_a_port_in_use(model, service):
     with pytest.raises(textop.TextopError, match=r"in use\. Choose another"):
         textop.serve(model, port=service.base_url.port)
+
+
+def stalled(url, sent):
+    connection = socket.create_connection((url.host, url.port), timeout=30)
+    connection.sendall(sent)
+    return connection
+
+
+HEAD = b"POST /score HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+
+
+def test_stalled_clients_are_cut_off_and_hold_up_nothing(files):
+    script = (
+        "import sys, textop.cli, textop.serving.connections as c, textop.serving.guards as g;"
+        "c.STALL_SECONDS = g.BODY_SECONDS = 0.5; textop.cli.main(sys.argv[1:])"
+    )
+    with serving(files / "model.onnx", start=["-c", script]) as (client, _):
+        waiting = [stalled(client.base_url, sent) for sent in (b"", b"POST /sc", HEAD % 9 + b"{")]
+        assert client.post("/score", json={"rows": [GOOD]}).status_code == 200
+        answers = []
+        for connection in waiting:
+            with connection, suppress(ConnectionResetError):
+                answers.append(connection.recv(12))
+        assert [answer for answer in answers if answer] == [b"HTTP/1.1 408"]
+
+
+def test_large_bodies_in_flight_are_bounded(files):
+    with serving(files / "model.onnx", "--max-body", "1000000") as (client, _):
+        waiting = []
+        for _ in range(8):
+            with suppress(ConnectionError):
+                waiting.append(stalled(client.base_url, HEAD % 10**6 + b" " * 900_000))
+        assert client.post("/score", json={"rows": [GOOD] * 100}).status_code == 200
+        assert select.select(waiting, [], [], 20)[0], "none was refused"
+        for connection in waiting:
+            connection.close()
+
+
+def test_it_stops_on_sigterm_though_a_client_stalls(files):
+    command = [sys.executable, "-m", "textop", "serve", files / "model.onnx", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        url = httpx.URL(re.search(r"http://\S+", process.stderr.readline())[0])
+        with stalled(url, HEAD % 9 + b"{"):
+            assert httpx.get(url.join("/health"), trust_env=False).status_code == 200
+            process.terminate()
+            assert process.wait(20) == 143
+        assert not process.stderr.read()

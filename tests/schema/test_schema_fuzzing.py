@@ -1,7 +1,6 @@
 """Whatever a schema holds, it loads and can be saved, or it raises SchemaError."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -25,10 +24,12 @@ quick = settings(max_examples=200, derandomize=True, deadline=None, database=Non
 
 
 def check(source):
-    with suppress(SchemaError):
+    try:
         schema = load_schema(source)
-        saved = json.dumps(schema.as_given(), allow_nan=False, ensure_ascii=False).encode()
-        assert load_schema(json.loads(saved)).names == schema.names
+    except SchemaError:
+        return
+    saved = json.dumps(schema.as_given(), allow_nan=False, ensure_ascii=False).encode()
+    assert load_schema(json.loads(saved)).names == schema.names
 
 
 @quick

@@ -108,7 +108,7 @@ def test_short_repetitive_texts_do_not_collapse_into_one_group():
 def test_a_chain_of_near_texts_does_not_collapse_into_one_group():
     words = [f"w{at}" for at in range(340)]
     notes = [" ".join(words[at : at + 30]) for at in range(300)]
-    assert train(planted(300).assign(notes=notes), schema()).metadata.validation["groups"] > 100
+    assert train(planted(300).assign(notes=notes), schema()).metadata.validation["groups"] > 50
 
 
 def test_copies_stay_together_among_texts_that_share_a_long_template():

@@ -11,7 +11,7 @@ from scipy.sparse import csc_array, csr_array
 
 from textop.analytics.options import class_position
 from textop.errors import DataError
-from textop.information import bin_numbers
+from textop.information import BINNINGS
 from textop.schema.spelling import spell
 from textop.training.goals import Goal
 
@@ -27,7 +27,7 @@ class Outcome:
     """The goal as mutual information takes it."""
 
     @classmethod
-    def of(cls, goal: Goal, goal_class: object = None) -> Outcome:
+    def of(cls, goal: Goal, goal_class: object = None, bins: str = "quantile") -> Outcome:
         if goal_class is None and goal.task == "boolean":
             goal_class = True
         if goal_class is not None:
@@ -37,7 +37,9 @@ class Outcome:
                 raise DataError(f'{goal.name}: no row has the class "{name}". Choose another.')
             return cls(goal.name, csr_array(holds[:, None] * 1.0), [name], holds.astype(np.int64))
         if goal.classes is None:
-            return cls(goal.name, csr_array(goal.values[:, None]), None, bin_numbers(goal.values))
+            return cls(
+                goal.name, csr_array(goal.values[:, None]), None, BINNINGS[bins](goal.values)
+            )
         present, codes = np.unique(goal.values, return_inverse=True)
         return cls(goal.name, one_hot(codes), [spell(goal.classes[at]) for at in present], codes)
 

@@ -14,10 +14,11 @@ from textop.analytics.outcome import Outcome, one_hot
 from textop.analytics.phrases import clarity, has_marks, leaders
 from textop.analytics.study import Study
 from textop.analytics.variables import MISSING, Levels, Numbers, Terms, spell_number
-from textop.errors import check_whole
-from textop.information import BINS, Bins, bin_numbers, entropy, shared_information
+from textop.detection import Names, schema_for
+from textop.errors import TextopError, check_whole
+from textop.information import BINNINGS, BINS, column_information, entropy, shared_information
 from textop.schema import SchemaLike
-from textop.tables import TableLike
+from textop.tables import TableLike, open_table
 
 GROUPED_TERMS = 2000  # of each field: grouping compares every pair
 _SAME_EFFECT = 0.25
@@ -35,6 +36,10 @@ def signals(
     goal_class: object = None,
     top: int | None = None,
     merge: bool = True,
+    bins: str = "quantile",
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
     seed: int = 0,
     plugins: Iterable[object] | None = None,
 ) -> pd.DataFrame:
@@ -46,18 +51,24 @@ def signals(
     """
     if top is not None:
         check_whole("top", top, 1)
-    study = Study.of(table, goal, schema, goal_class=goal_class, seed=seed, plugins=plugins)
-    return find_signals(study, merge=merge).iloc[:top]
+    if bins not in BINNINGS:
+        raise TextopError(f'--bins must be "quantile" or "width", not {bins!r}.')
+    table = open_table(table)
+    schema = schema_for(table, schema, goal, ignore, text, time)
+    study = Study.of(
+        table, goal, schema, goal_class=goal_class, bins=bins, seed=seed, plugins=plugins
+    )
+    return find_signals(study, merge=merge, bins=bins).iloc[:top]
 
 
-def find_signals(study: Study, *, merge: bool = True) -> pd.DataFrame:
+def find_signals(study: Study, *, merge: bool = True, bins: str = "quantile") -> pd.DataFrame:
     outcome, found = study.outcome, []
     terms: dict[str, list[Terms]] = {}
     for variable in study.variables:
         if isinstance(variable, Terms):
             terms.setdefault(variable.field, []).append(variable)
         else:
-            found.append(_of_field(variable, outcome))
+            found.append(_of_field(variable, outcome, bins))
     for blocks in terms.values():
         found += _of_terms(blocks, outcome, merge)
     found.sort(key=lambda signal: -signal["score"])
@@ -83,14 +94,14 @@ def telling_values(signal: Signal, least_rows: int = 1) -> list[dict[str, Any]]:
     return sorted(values[:_VALUES_SHOWN], key=lambda value: -value["mean"])
 
 
-def _of_field(variable: Levels | Numbers, outcome: Outcome) -> Signal:
+def _of_field(variable: Levels | Numbers, outcome: Outcome, bins: str) -> Signal:
     """Its own figures are those of its most telling value."""
     if isinstance(variable, Levels):
         feature = label = variable.field
         names, codes = variable.values, variable.codes
     else:
         feature, label = variable.feature, variable.label
-        names, codes = _binned(variable.values)
+        names, codes = _binned(variable.values, bins)
     occurring, codes = np.unique(codes, return_inverse=True)
     rows, targets, means = outcome.means(one_hot(codes).tocsc())
     values = [
@@ -110,14 +121,16 @@ def _of_field(variable: Levels | Numbers, outcome: Outcome) -> Signal:
     }
 
 
-def _binned(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """Ten bins of equal width, and one for missing. A bin is named by the numbers in it."""
+def _binned(numbers: np.ndarray, bins: str) -> tuple[list[str], np.ndarray]:
+    """Up to ten bins, and one for missing. A bin is named by the numbers in it."""
     is_known, codes = ~np.isnan(numbers), np.full(len(numbers), BINS)
     known = numbers[is_known]
     if not len(known):
         return [MISSING], codes * 0
-    codes[is_known] = bin_numbers(known)
-    step = np.ptp(known) / BINS or abs(known[0]) or 1
+    codes[is_known] = BINNINGS[bins](known)
+    step = (
+        np.ptp(np.quantile(known, [0.25, 0.75])) / 5 or np.ptp(known) / BINS or abs(known[0]) or 1
+    )
     names = [MISSING] * (BINS + 1)
     for code in np.unique(codes[is_known]):
         own = numbers[codes == code]
@@ -132,7 +145,7 @@ def _of_terms(blocks: list[Terms], outcome: Outcome, merge: bool) -> Iterator[Si
     features = [name for block in blocks for name in block.features]
     terms = [term for block in blocks for term in block.terms]
     present = sparse.hstack([block.present for block in blocks], format="csc")
-    scores = Bins.of(present).information(outcome.codes) / entropy(outcome.codes)
+    scores = column_information(present, outcome.codes) / entropy(outcome.codes)
     rows, targets, means = outcome.means(present)
     order = np.argsort(-scores.round(12), kind="stable")
     order = order[rows[order] > 0]  # a fixed vocabulary may list terms that no row has

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from textop.analytics.outcome import Outcome
 from textop.analytics.variables import Variable, variables_of
+from textop.detection import schema_for
 from textop.errors import check_whole, note
 from textop.features import Block, FitContext, Transform
 from textop.model.transforms import fit_transform
@@ -19,7 +20,7 @@ from textop.registry import Registry, registry_with
 from textop.schema import SchemaLike
 from textop.schema.spelling import spell
 from textop.tables import Source, TableLike, open_table
-from textop.training.dataset import fields_beside, read_dataset, schema_for
+from textop.training.dataset import Dataset, fields_beside, read_dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,7 @@ class Study(Features):
     """The features of the rows that have a goal, and that goal."""
 
     outcome: Outcome
+    data: Dataset
 
     @classmethod
     def of(
@@ -89,6 +91,7 @@ class Study(Features):
         schema: SchemaLike | None = None,
         *,
         goal_class: object = None,
+        bins: str = "quantile",
         seed: int = 0,
         plugins: Iterable[object] | None = None,
     ) -> Study:
@@ -96,13 +99,13 @@ class Study(Features):
         registry, source = registry_with(plugins), open_table(table)
         fields = schema_for(source, schema, goal)
         data, row_count = read_dataset(source, fields, goal, registry)
-        outcome = Outcome.of(data.goal, goal_class)
+        outcome = Outcome.of(data.goal, goal_class, bins)
         if without := row_count - len(data):
             note(f"{outcome.name}: left out {without:,} of {row_count:,} rows, which have no goal.")
         inputs = fields_beside(goal, fields, registry)
         transform, blocks = Transform.fit(inputs, FitContext(data.table, registry, seed))
         transform = transform.spelt_as(source)
-        return cls(source, registry, transform, blocks, data.table, data.goal.rows, outcome)
+        return cls(source, registry, transform, blocks, data.table, data.goal.rows, outcome, data)
 
 
 def shorten(text: str, size: int) -> str:

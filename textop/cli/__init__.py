@@ -1,7 +1,10 @@
 """The command line. Commands import their libraries when they run, so that --help is instant."""
 
+import errno
 import os
+import signal
 import sys
+import threading
 import warnings
 
 import typer
@@ -19,8 +22,9 @@ from textop.cli import (
     signals,
     training,
 )
-from textop.cli.terminal import say, showing_progress
+from textop.cli.terminal import discard_output, say, showing_progress
 from textop.errors import TextopError, TextopWarning
+from textop.outputs import cant_write
 
 app = typer.Typer(
     help="Predict from tables with free text, and score from one ONNX file.",
@@ -53,10 +57,13 @@ for command in (
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake exits 2 with one plain message."""
+    # Leaving by an exception, and not at once, removes temporary copies and unfinished outputs.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with warnings.catch_warnings(), showing_progress():
             warnings.simplefilter("once", TextopWarning)
-            warnings.showwarning = lambda message, *_: say(f"Note: {message}")
+            warnings.showwarning = _show_note
             app(arguments, prog_name="textop")
     except TextopError as error:
         say(f"Error: {error}")
@@ -66,5 +73,21 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except BrokenPipeError:
         # The reader has left, as `head` does. Python would complain again when it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         sys.exit(1)
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:  # files name their own
+            discard_output()
+            say(f"Error: {cant_write('to standard output', error)}")
+            sys.exit(2)
+        if os.environ.get("TEXTOP_DEBUG"):
+            raise
+        say(f"Error: textop failed with {type(error).__name__}: {error}")
+        say("This is a fault in textop. Please report it; TEXTOP_DEBUG=1 shows where it happened.")
+        sys.exit(1)
+
+
+def _show_note(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
+    """A library's own warnings are for textop's authors."""
+    if issubclass(category, TextopWarning) or os.environ.get("TEXTOP_DEBUG"):
+        say(f"Note: {message}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from textop.cli.parameters import Data, Json, reads_table
+from textop.cli.parameters import Data, Ignore, Json, Text, Time, reads_table
 from textop.cli.terminal import say, show_json, show_schema, show_table
 
 
@@ -13,12 +13,15 @@ from textop.cli.terminal import say, show_json, show_schema, show_table
 def detect(
     data: Data,
     goal: Annotated[str | None, Option(metavar="FIELD", help="The field to predict.")] = None,
+    ignore: Ignore = None,
+    text: Text = None,
+    time: Time = None,
     _json: Annotated[bool, Option("--json", hidden=True)] = False,
 ) -> None:
     """Print a schema for a table, to edit and pass as --schema."""
     from textop.detection import detect
 
-    fields = detect(data, goal).as_given()
+    fields = detect(data, goal, ignore=ignore, text=text, time=time).as_given()
     say(f"Read as {data.description}.")
     show_schema(fields)
 

@@ -5,7 +5,17 @@ from typing import Annotated
 
 from typer import Option
 
-from textop.cli.parameters import Data, GoalClass, Json, SchemaFile, Seed, reads_table
+from textop.cli.parameters import (
+    Data,
+    GoalClass,
+    Ignore,
+    Json,
+    SchemaFile,
+    Seed,
+    Text,
+    Time,
+    reads_table,
+)
 from textop.cli.terminal import as_text, file_size, show, show_json, show_table
 from textop.cli.terminal import count as counted
 from textop.outputs import check_writable
@@ -24,6 +34,9 @@ def clusters(
     ] = None,
     goal_class: GoalClass = None,
     text_weight: Annotated[float, Option(help="Above 1 leans toward the text.")] = 1.0,
+    ignore: Ignore = None,
+    text: Text = None,
+    time: Time = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -32,9 +45,18 @@ def clusters(
     from textop.analytics.study import shorten
 
     if output:
-        check_writable(output)
+        check_writable(output, ".onnx")
     model = clusters(
-        data, count, schema, goal=goal, goal_class=goal_class, text_weight=text_weight, seed=seed
+        data,
+        count,
+        schema,
+        goal=goal,
+        goal_class=goal_class,
+        text_weight=text_weight,
+        ignore=ignore,
+        text=text,
+        time=time,
+        seed=seed,
     )
     if output:
         model.save(output)
@@ -47,7 +69,7 @@ def clusters(
         lines = [
             *([("terms", ", ".join(cluster["terms"]))] if cluster["terms"] else []),
             *_under("traits", cluster["traits"]),
-            *_under("typical", [shorten(text, 100) for text in cluster["typical"]]),
+            *_under("typical", [shorten(row, 100) for row in cluster["typical"]]),
         ]
         show_table(["", ""], lines, f"Cluster {cluster['cluster']}: {size}{mean}")
     show(f"Clustered on {', '.join(model.inputs)}.")

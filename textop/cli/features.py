@@ -7,6 +7,7 @@ from typer import Option
 
 from textop.cli.parameters import (
     Data,
+    Ignore,
     Json,
     Keep,
     MaxAllowedFields,
@@ -16,9 +17,12 @@ from textop.cli.parameters import (
     Scheduler,
     SchemaFile,
     Seed,
+    Text,
+    Time,
     reads_table,
 )
 from textop.cli.terminal import count, file_size, say, show, show_json, show_table
+from textop.outputs import check_writable
 
 
 @reads_table
@@ -34,6 +38,9 @@ def fit(
     sparse: Annotated[
         bool, Option("--sparse", help="Give rows, columns and values: for wide output.")
     ] = False,
+    ignore: Ignore = None,
+    text: Text = None,
+    time: Time = None,
     seed: Seed = 0,
     in_memory: Annotated[
         bool | None,
@@ -45,6 +52,7 @@ def fit(
     """Learn a table's features, and save the transform as one ONNX file."""
     from textop.training.features import fit
 
+    check_writable(output, ".onnx")
     model = fit(
         data,
         schema,
@@ -52,6 +60,9 @@ def fit(
         max_allowed_fields=max_allowed_fields,
         redundancy_filter=redundancy_filter,
         sparse=sparse,
+        ignore=ignore,
+        text=text,
+        time=time,
         seed=seed,
         in_memory=in_memory,
         scheduler=scheduler,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from textop.cli.terminal import as_text, show_table
+from textop.cli.terminal import as_text, show, show_table
 
 _MOST_CLASSES = 10  # in a confusion matrix; more are listed
 
@@ -19,13 +19,20 @@ def show_metrics(summary: dict[str, Any]) -> None:
         (labels.get(key, key), figure(value, key), figure(summary["baseline"][key], key))
         for key, value in summary["metrics"].items()
     ]
-    show_table(["metric", "model", "constant baseline"], rows)
+    ends = " to ".join(map(figure, summary.get("interval") or []))
+    lines = [(*row, "" if at else ends) for at, row in enumerate(rows)]
+    show_table(["metric", "model", "constant baseline", "95% interval"], lines)
     if len(by_class) > _MOST_CLASSES:
         _show_weakest(by_class, summary["confusionMatrix"])
     elif by_class:
         names = [_name(entry) for entry in by_class]
         matrix = [[name, *row] for name, row in zip(names, summary["confusionMatrix"], strict=True)]
         show_table(["actual \\ predicted", *names], matrix, title="Confusion matrix")
+
+
+def show_verdict(summary: dict[str, Any]) -> None:
+    if not summary["beatsBaseline"]:
+        show("This model doesn't clearly beat the baseline of one constant answer. Don't use it.\n")
 
 
 def figure(value: float | None, metric: str = "") -> str:

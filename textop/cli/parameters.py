@@ -23,6 +23,15 @@ ModelFile = Annotated[Path, Argument(metavar="FILE.onnx", help="A file that text
 SchemaFile = Annotated[
     Path | None, Option(metavar="FILE", help="A JSON or YAML schema; by default, one is detected.")
 ]
+Ignore = Annotated[
+    list[str] | None, Option(metavar="FIELD", help="Leave this field out; repeatable.")
+]
+Text = Annotated[
+    list[str] | None, Option(metavar="FIELD", help="Read this field as free text; repeatable.")
+]
+Time = Annotated[
+    str | None, Option(metavar="FIELD|none", help="The field that puts the rows in order of time.")
+]
 Goal = Annotated[str, Option(metavar="FIELD", help="The field to predict.")]
 GoalClass = Annotated[
     str | None, Option(metavar="CLASS", help="The one class of the goal to look at.")

@@ -5,9 +5,19 @@ from typing import Annotated
 
 from typer import Option
 
-from textop.cli.parameters import Data, Goal, GoalClass, Group, SchemaFile, Seed, reads_table
+from textop.cli.parameters import (
+    Data,
+    Goal,
+    GoalClass,
+    Group,
+    Ignore,
+    SchemaFile,
+    Seed,
+    Text,
+    Time,
+    reads_table,
+)
 from textop.cli.terminal import file_size, say
-from textop.outputs import check_writable
 
 
 @reads_table
@@ -22,12 +32,14 @@ def report(
     ] = None,
     learner: Annotated[str, Option(metavar="NAME", help="As for `train`.")] = "auto",
     group: Group = None,
+    ignore: Ignore = None,
+    text: Text = None,
+    time: Time = None,
     seed: Seed = 0,
 ) -> None:
     """Write one HTML page: signals, profiles, clusters, a model's quality and example rows."""
     from textop.reporting.page import report
 
-    check_writable(output)
     report(
         data,
         goal,
@@ -37,6 +49,9 @@ def report(
         clusters=clusters,
         learner=learner,
         group=group,
+        ignore=ignore,
+        text=text,
+        time=time,
         seed=seed,
     )
     say(f"Wrote {output} ({file_size(output.stat().st_size)}). Open it in a browser.")

@@ -9,11 +9,14 @@ from textop.cli.parameters import (
     Goal,
     GoalClass,
     Group,
+    Ignore,
     Json,
     Maximize,
     Minimize,
     SchemaFile,
     Seed,
+    Text,
+    Time,
     reads_table,
 )
 from textop.cli.terminal import count as counted
@@ -36,13 +39,31 @@ def signals(
         Option(metavar="N", help=f"List N; by default {_SIGNALS_SHOWN}, or all as JSON."),
     ] = None,
     merge: Annotated[bool, Option(help="Group near-duplicate terms under the strongest.")] = True,
+    bins: Annotated[
+        str, Option(metavar="quantile|width", help="How a number is cut into ten.")
+    ] = "quantile",
+    ignore: Ignore = None,
+    text: Text = None,
+    time: Time = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Score every field and term by how much it tells about the goal."""
     from textop.analytics.signals import signals, telling_values
 
-    found = signals(data, goal, schema, goal_class=goal_class, top=top, merge=merge, seed=seed)
+    found = signals(
+        data,
+        goal,
+        schema,
+        goal_class=goal_class,
+        top=top,
+        merge=merge,
+        bins=bins,
+        ignore=ignore,
+        text=text,
+        time=time,
+        seed=seed,
+    )
     if as_json:
         show_json(found.to_dict("records"))
         return
@@ -84,6 +105,9 @@ def profiles(
     rank: Annotated[str, Option(metavar="z|distance", help="What comes first.")] = "z",
     overlap: Annotated[bool, Option(help="Let a row count toward several profiles.")] = True,
     group: Group = None,
+    ignore: Ignore = None,
+    text: Text = None,
+    time: Time = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -103,6 +127,9 @@ def profiles(
         rank=rank,
         overlap=overlap,
         group=group,
+        ignore=ignore,
+        text=text,
+        time=time,
         seed=seed,
     )
     if as_json:

@@ -1,6 +1,7 @@
 """What commands print. Users' text is never read as markup or as an escape code."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +18,12 @@ def say(message: str) -> None:
 
 def show(line: str = "") -> None:
     """A line of a command's result."""
-    print(printable(line))
+    print(printable(line), flush=True)
+
+
+def discard_output() -> None:
+    """Once standard output has failed, Python would complain again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def show_json(value: Any) -> None:

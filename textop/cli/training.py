@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from textop.cli.metrics import figure, show_metrics
+from textop.cli.metrics import figure, show_metrics, show_verdict
 from textop.cli.parameters import (
     Data,
     Goal,
+    Ignore,
     Json,
     MaxAllowedFields,
     ModelFile,
@@ -17,6 +18,8 @@ from textop.cli.parameters import (
     RedundancyFilter,
     SchemaFile,
     Seed,
+    Text,
+    Time,
     reads_table,
 )
 from textop.cli.terminal import count, file_size, show, show_json, show_table
@@ -47,13 +50,19 @@ def train(
         int | None,
         Option(metavar="K", help="Validate on K folds; 1 holds out a fifth, as large tables do."),
     ] = None,
+    ignore: Ignore = None,
+    text: Text = None,
+    time: Time = None,
     seed: Seed = 0,
+    show_settings: Annotated[
+        bool, Option("--show-settings", help="Print the text blocks that were chosen.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Train a model, validate it, and save it as one ONNX file."""
     from textop.training import train
 
-    check_writable(output)
+    check_writable(output, ".onnx")
     model = train(
         data,
         goal,
@@ -63,18 +72,28 @@ def train(
         redundancy_filter=redundancy_filter,
         group=group,
         folds=folds,
+        ignore=ignore,
+        text=text,
+        time=time,
         seed=seed,
     )
     model.save(output)
-    saved = model.metadata.model_dump(mode="json", exclude={"feature_names"})
+    saved = model.metadata.model_dump(mode="json", exclude={"feature_names", "fingerprints"})
     if as_json:
         show_json(saved | {"features": len(model.feature_names), "bytes": len(model.content)})
         return
-    _show_rows(saved["rows"], saved["rowsWithoutGoal"], data.description)
+    show_verdict(saved["validation"])
+    show_metrics(saved["validation"])
+    _show_validation(saved["validation"])
+    wild = sum(found["count"] for found in saved["outliers"] if found["field"] == saved["goal"])
+    _show_rows(
+        saved["rows"],
+        data.description,
+        {"no goal": saved["rowsWithoutGoal"], "an outlier for a goal": wild},
+    )
     origin = "Detected the schema" if schema is None else "Read the schema"
     show(f"{origin}. The goal is {saved['goal']}: {_goal_in_words(saved)}.\n")
-    _show_features(model, saved)
-    _show_validation(saved["validation"])
+    _show_features(model, saved, show_settings)
     show(f"Refitted the learner {saved['learner']} on all {count(saved['rows'], 'row')}.")
     features = count(len(model.feature_names), "feature")
     show(f"Saved {output}: {features}, {file_size(len(model.content))}, checked on sample rows.")
@@ -95,16 +114,21 @@ def evaluate(model: ModelFile, data: Data, as_json: Json = False) -> None:
     if as_json:
         show_json(found)
         return
-    _show_rows(found["rows"], found["rowsWithoutGoal"], data.description)
+    show_verdict(found["newRows"] or found)
+    _show_rows(found["rows"], data.description, {"no goal": found["rowsWithoutGoal"]})
     show(f"Compared {found['goal']} with the predictions of {model}.\n")
+    if new := found["newRows"]:
+        show(f"On the {count(new['rows'], 'row')} that it was not trained on:")
+        show_metrics(new)
+        show(f"On all rows, with the {found['trainingRows']:,} that it was trained on:")
     show_metrics(found)
     for line in drift_lines(found["drift"]):
         show(line)
 
 
-def _show_rows(used: int, without_goal: int, description: str) -> None:
-    left_out = f" Left out {count(without_goal, 'row')} with no goal." if without_goal else ""
-    show(f"Read {count(used + without_goal, 'row')} ({description}).{left_out}")
+def _show_rows(used: int, description: str, left_out: dict[str, int]) -> None:
+    why = "".join(f" Left out {count(n, 'row')} with {what}." for what, n in left_out.items() if n)
+    show(f"Read {count(used + sum(left_out.values()), 'row')} ({description}).{why}")
 
 
 def _goal_in_words(saved: dict[str, Any]) -> str:
@@ -112,7 +136,7 @@ def _goal_in_words(saved: dict[str, Any]) -> str:
     return words.get(saved["task"]) or f"one of {len(saved['classes']):,} classes"
 
 
-def _show_features(model: "Model", saved: dict[str, Any]) -> None:
+def _show_features(model: "Model", saved: dict[str, Any], with_settings: bool) -> None:
     rows, unused = [], []
     for field in model.schema:
         blocks = [block for block in model.metadata.blocks if block.field == field.name]
@@ -129,7 +153,8 @@ def _show_features(model: "Model", saved: dict[str, Any]) -> None:
     if unused:
         more = f" and {len(unused) - _MOST_UNUSED:,} more" if unused[_MOST_UNUSED:] else ""
         lines.append(f"Not inputs: {', '.join(unused[:_MOST_UNUSED])}{more}.")
-    if settled := [f for f in saved["schema"] if f["fieldName"] in saved["settledFields"]]:
+    settled = [f for f in saved["schema"] if f["fieldName"] in saved["settledFields"]]
+    if settled and with_settings:
         lines.append("Chose these settings, which you can paste into a schema:")
         lines += [f"  {json.dumps(field, ensure_ascii=False)}" for field in settled]
     if lines:
@@ -142,13 +167,20 @@ def _show_validation(validation: dict[str, Any]) -> None:
         how = f"the latest {rows} by {clock}" + (f", in {folds} periods" if folds > 1 else "")
     else:
         how = f"{rows}, in {folds} folds" if folds > 1 else f"{rows} held out at random"
-    if folds == 1:
-        how += f", after fitting on {validation['fittedRows'][0]:,} others"
     show(f"Validated on {how}.")
+    sides = zip(
+        *(validation[f"{side}Rows"] for side in ("fitted", "heldOut", "satOut")), strict=True
+    )
+    counts = [
+        f"{a:,} fitted, {b:,} held out" + (f", {c:,} sat out" if c else "") for a, b, c in sides
+    ]
+    show(f"Rows{' by fold' * (folds > 1)}: {'; '.join(counts)}.")
+    if any(validation["satOutRows"]):
+        why = "is later than the fold, or " * bool(clock and folds > 1)
+        show(f"A row sits out of a fold if it {why}has a copy or a related row on the other side.")
     if fields := validation["groupedBy"]:
         groups = count(validation["groups"], "group")
         show(f"Rows that are alike in {' or '.join(fields)} stayed together: {groups}.")
     if len(scores := [score for score in validation["foldScores"] if score is not None]) > 1:
         show(f"The first metric ran from {figure(min(scores))} to {figure(max(scores))} by fold.")
     show()
-    show_metrics(validation)

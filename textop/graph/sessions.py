@@ -22,6 +22,8 @@ def open_session(model: bytes) -> InferenceSession:
     """A session of one thread. Callers run batches side by side, which scales better."""
     import onnxruntime
 
+    if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # in case it was loaded before textop
+        onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # failures arrive as exceptions

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
@@ -15,7 +15,7 @@ from textop.learners.interface import Learner, Predictor
 from textop.learners.probabilities import softmax
 
 _FLOOR = 0.003  # spread over the classes, since a tree gives some of them no chance at all
-_DOUBT = 0.1  # the penalty on moving the two powers, against a log loss summed over rows
+_PENALTY = 0.1  # on moving the two powers, against a log loss summed over rows
 
 
 @dataclass(frozen=True)
@@ -27,31 +27,35 @@ class Calibration:
 
     sharpness: float
     prior: float
-    shares: np.ndarray
 
     @classmethod
     def fit(cls, given: np.ndarray, classes: np.ndarray, shares: np.ndarray) -> Calibration:
-        terms = np.stack(np.broadcast_arrays(_logarithm(given), np.log(shares)))
+        """`shares` are, for each row, those of the rows that its prediction was fitted on.
+
+        Counted with the row itself, the share of a rare class would give that class away.
+        """
+        terms = np.stack([_logarithm(given), np.log(shares)])
         # As if one more row had been of any class, so that no mistake so far isn't certainty.
-        targets = np.tile(shares / (len(classes) + 1), (len(classes), 1))
+        targets = shares / (len(classes) + 1)
         targets[np.arange(len(classes)), classes] += len(classes) / (len(classes) + 1)
 
         def loss(powers: np.ndarray) -> tuple[float, np.ndarray]:
             chances, moved = softmax(np.tensordot(powers, terms, 1)), powers - (1, 0)
-            surprise = -np.vdot(targets, np.log(chances + 1e-300)) + _DOUBT * moved @ moved / 2
-            slope = np.tensordot(terms, chances - targets) + _DOUBT * moved
-            return surprise / len(classes), slope / len(classes)
+            surprise = -np.vdot(targets, np.log(chances + 1e-300)) + _PENALTY * moved @ moved / 2
+            gradient = np.tensordot(terms, chances - targets) + _PENALTY * moved
+            return surprise / len(classes), gradient / len(classes)
 
-        # Some sharpness is always kept, so that rows stay in the learner's order.
-        best = minimize(loss, (1, 0), jac=True, bounds=[(0.05, 30), (-30, 30)], tol=1e-5)
-        return cls(float(best.x[0]), float(best.x[1]), shares)
+        # Some sharpness is always kept, so that rows stay in the learner's order. The shares may
+        # be taken out, but they count no more than once.
+        best = minimize(loss, (1, 0), jac=True, bounds=[(0.05, 30), (-30, 1)], tol=1e-5)
+        return cls(float(best.x[0]), float(best.x[1]))
 
-    def apply(self, given: np.ndarray) -> np.ndarray:
-        return softmax(_logarithm(given) * self.sharpness + self.prior * np.log(self.shares))
+    def apply(self, given: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        return softmax(_logarithm(given) * self.sharpness + self.prior * np.log(shares))
 
-    def export(self, given: Var) -> Var:
-        logarithm = op.Log(given + _FLOOR / len(self.shares))
-        return op.Softmax(logarithm * self.sharpness + self.prior * np.log(self.shares), axis=1)
+    def export(self, given: Var, shares: np.ndarray) -> Var:
+        logarithm = op.Log(given + _FLOOR / len(shares))
+        return op.Softmax(logarithm * self.sharpness + self.prior * np.log(shares), axis=1)
 
 
 def _logarithm(given: np.ndarray) -> np.ndarray:
@@ -66,18 +70,17 @@ class Calibrated(Learner):
     calibration: Calibration
 
     def fit(self, examples: Examples) -> Predictor:
-        # A refit may have classes that the first fit's rows lacked.
-        calibration = replace(self.calibration, shares=examples.shares)
-        return _CalibratedFit(self.learner.fit(examples), calibration)
+        return _CalibratedFit(self.learner.fit(examples), self.calibration, examples.shares)
 
 
 @dataclass(frozen=True)
 class _CalibratedFit(Predictor):
     inner: Predictor
     calibration: Calibration
+    shares: np.ndarray
 
     def predict(self, blocks: Sequence[Block]) -> np.ndarray:
-        return self.calibration.apply(self.inner.predict(blocks))
+        return self.calibration.apply(self.inner.predict(blocks), self.shares)
 
     def export(self, blocks: Sequence[MatrixVar]) -> Var:
-        return self.calibration.export(self.inner.export(blocks))
+        return self.calibration.export(self.inner.export(blocks), self.shares)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textop.features import Block
+from textop.information import quantile_bins
 
 _ENOUGH_TO_TUNE = 1500  # held-out rows; further splits cost more than they tell
 
@@ -41,10 +42,6 @@ class Examples:
         counts = np.bincount(self.goal, minlength=self.class_count) + 0.5
         return counts / counts.sum()
 
-    def goal_bins(self, count: int) -> np.ndarray:
-        """A numeric goal as up to `count` classes of about equal size."""
-        return _bins(self.goal, count)
-
     def take(self, rows: np.ndarray) -> Examples:
         """Some of the rows. They may lack a class."""
         blocks = [replace(block, values=block.values[rows]) for block in self.blocks]
@@ -74,7 +71,7 @@ def deal(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndar
     random = np.random.default_rng(seed)
     strata = goal[firsts]
     if strata.dtype.kind == "f":
-        strata = _bins(strata, 8)
+        strata = quantile_bins(strata, 8)
     # Large groups go first, each to the smallest fold so far; small ones then even the folds out.
     is_large = sizes * count * 10 > len(groups)
     order = np.lexsort([random.random(len(sizes)), strata, -sizes * is_large])
@@ -83,10 +80,3 @@ def deal(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndar
         folds[group] = smallest = filled.index(min(filled))
         filled[smallest] += size
     return random.permutation(len(filled))[folds][members]
-
-
-def _bins(numbers: np.ndarray, count: int) -> np.ndarray:
-    edges = np.quantile(numbers, np.linspace(0, 1, count + 1)[1:-1])
-    # Searching from both sides gives a much repeated number a bin of its own.
-    places = np.searchsorted(edges, numbers) + np.searchsorted(edges, numbers, "right")
-    return np.unique(places, return_inverse=True)[1]

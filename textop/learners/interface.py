@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from textop.errors import note
 from textop.features import Block, MatrixVar
 from textop.graph import Var
 from textop.learners.examples import Examples
@@ -34,3 +35,7 @@ class Learner(ABC):
     @abstractmethod
     def fit(self, examples: Examples, /) -> Predictor:
         """Learn from these rows alone, tuning on `examples.splits()` if need be."""
+
+
+def note_step_limit(solver: str) -> None:
+    note(f"A fit of {solver} stopped at its step limit, and may be inexact.")

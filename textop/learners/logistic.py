@@ -10,11 +10,12 @@ import numpy as np
 
 from textop.learners.design import Design
 from textop.learners.examples import Examples
+from textop.learners.interface import note_step_limit
 from textop.learners.probabilities import log_loss, softmax
 from textop.learners.projection import Projection
 
 STRENGTHS = 3.0 ** np.arange(4, -8, -1)
-_MOST_STEPS = 40
+_MOST_STEPS = 200
 _TOLERANCE = 1e-3  # the last step's gain, as a share of the objective
 
 
@@ -76,6 +77,7 @@ class _Descent:
             gained += gain
             if np.all(gain <= _TOLERANCE * gained):
                 return
+        note_step_limit("logistic regression")
 
     def _line_search(
         self, direction: np.ndarray, image: np.ndarray, chances: np.ndarray, strength: float

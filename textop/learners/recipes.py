@@ -5,18 +5,18 @@ from __future__ import annotations
 from functools import partial
 
 from textop.learners.average import Average
-from textop.learners.digest import OnDigest
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner
-from textop.learners.linear import Linear
 from textop.learners.neural import networks
 from textop.learners.relevance import is_wide
 from textop.learners.search import Path, Search, each
+from textop.learners.stacking import Stacked, Stacking
 from textop.learners.subsets import on_blocks
 from textop.learners.svm import margins
 from textop.learners.trees import BoostedTrees, OneTree, RandomTrees
 
 _FEW_CLASSES = 10  # boosting grows a tree for each class
+_FEW_ROWS = 1500
 _BOOSTING = each(map(BoostedTrees, (60, 150, 400, 1000)))
 _TELLING_MARGINS = partial(margins, power=0.5)
 
@@ -24,15 +24,15 @@ _TELLING_MARGINS = partial(margins, power=0.5)
 def tree(examples: Examples) -> Learner:
     least = 2 * max(examples.class_count, 2)
     sizes = each(OneTree(min(least * 3**step, 2000)) for step in range(6))
-    return OnDigest(Search([sizes]), terms=500, with_views=False)
+    return Search([sizes], Stacking(500, with_predictions=False))
 
 
 def forest(examples: Examples) -> Learner:
-    return OnDigest(Search([each(map(RandomTrees, (16, 4, 1)))]), terms=50)
+    return Search([each(map(RandomTrees, (16, 4, 1)))], Stacking(50))
 
 
 def boosting(examples: Examples) -> Learner:
-    return OnDigest(Search([_BOOSTING]), terms=50)
+    return Search([_BOOSTING], Stacking(50))
 
 
 def neural(examples: Examples) -> Learner:
@@ -45,17 +45,21 @@ def svm(examples: Examples) -> Learner:
 
 def auto(examples: Examples) -> Learner:
     extra_trees = RandomTrees(5 if examples.class_count else 3, extreme=True)
+    has_text, rows = any(map(is_wide, examples.blocks)), len(examples)
+    # Few rows can't show which learner is best, and a linear one then mostly is.
+    linear = 0.15 + 0.8 * 100 / (100 + rows) if rows < _FEW_ROWS or not has_text else 0
     if examples.class_count <= 2:
         # Trees predict in steps. A smooth learner on the blocks themselves errs in other rows.
-        smooth = networks if any(map(is_wide, examples.blocks)) else each([Linear()])
-        members = [_BOOSTING, each([extra_trees]), on_blocks(slice(1, None), smooth)]
-        return OnDigest(Search(members), terms=100)
+        smooth = [on_blocks(slice(1, None), networks)] * has_text
+        return Search(
+            [_BOOSTING, each([extra_trees]), *smooth], Stacking(100), linear, rescales=True
+        )
     paths: list[Path] = [networks, _TELLING_MARGINS]
     if examples.class_count <= _FEW_CLASSES:
-        paths.append(each([OnDigest(Average([BoostedTrees(100), extra_trees]), terms=30)]))
+        paths.append(each([Stacked(Stacking(30), Average([BoostedTrees(100), extra_trees]))]))
     elif _has_numbers(examples):
-        paths.append(each([OnDigest(extra_trees, terms=100, with_views=False)]))
-    return Search(paths)
+        paths.append(each([Stacked(Stacking(100, with_predictions=False), extra_trees)]))
+    return Search(paths, linear_share=linear / 2)
 
 
 def _has_numbers(examples: Examples) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textop.features import Block
+from textop.information import quantile_bins
 from textop.learners.examples import Examples
 
 MOST_WEIGHTS = 3_500_000  # of one projection: 14 MB in the file
@@ -33,7 +34,7 @@ def is_wide(block: Block) -> bool:
 
 def relevances(examples: Examples) -> dict[int, Relevance]:
     """By the position of each sparse block. A number is cut into fifths."""
-    classes = examples.goal if examples.class_count else examples.goal_bins(5)
+    classes = examples.goal if examples.class_count else quantile_bins(examples.goal, 5)
     count = len(classes)
     ones, rows = np.ones(count, np.float32), np.arange(count, dtype=np.int32)
     members = csr_array((ones, (classes.astype(np.int32), rows)))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textop.learners.design import Design
+from textop.learners.interface import note_step_limit
 from textop.learners.projection import Projection
 
 STRENGTHS = 2.0 ** np.arange(14, -10.5, -0.5)
@@ -43,6 +44,8 @@ def fit_ridge(
             # A weaker penalty may only look worse because it has not converged.
             if residuals[:, min(best + 1, len(STRENGTHS) - 1)].max() < tolerance:
                 break
+    else:
+        note_step_limit("ridge regression")
     weights = design.combine_rows((mixes[-1, best] @ run.basis[-1, :step]).reshape(-1, 1))
     offset = goal.mean() - design.times(weights).mean(dtype=np.float64)
     return RidgeFit(design.projection(weights, offset), held_out[best])

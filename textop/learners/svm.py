@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from threading import Lock
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC, LinearSVR
 
 from textop.learners.design import Design
 from textop.learners.examples import Examples
-from textop.learners.interface import Learner, Predictor
+from textop.learners.interface import Learner, Predictor, note_step_limit
 from textop.learners.linear import WeightedSum
 from textop.learners.relevance import emphasis
 
 _COSTS = 0.004 * 3.0 ** np.arange(8)
+_MOST_STEPS = 1000
 _ABSENT = -2.0  # the score of a class that no row has: well outside the margin
 _LIBLINEAR = Lock()  # it has one random generator, so fits side by side wouldn't repeat
 
@@ -40,7 +39,7 @@ class Margins(Learner):
             "C": self.cost,
             "dual": True,
             "random_state": examples.seed % 2**32,
-            "max_iter": 200,
+            "max_iter": _MOST_STEPS,
         }
         if count:
             machine = LinearSVC(tol=0.5, **settings)
@@ -49,8 +48,10 @@ class Margins(Learner):
                 tol=0.02, epsilon=0.1, loss="squared_epsilon_insensitive", **settings
             )
         indices = matrix.indices.astype(np.int32, copy=False), matrix.indptr.astype(np.int32)
-        with _LIBLINEAR, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with _LIBLINEAR:
             machine.fit(csr_array((matrix.data, *indices), matrix.shape), examples.goal)
+        if machine.n_iter_ >= _MOST_STEPS:
+            note_step_limit("the support vector machine")
         weights, offset = np.atleast_2d(machine.coef_).T, machine.intercept_
         if count > 2:
             signs = [-1, 1] if len(machine.classes_) == 2 else 1  # two classes share one machine

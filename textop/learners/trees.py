@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 from textop.features import Block, MatrixVar
-from textop.graph import OPSETS, Var, inline
+from textop.graph import OPSETS, Var, concat, inline
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
 from textop.threads import thread_count
@@ -50,8 +50,12 @@ class Converted(Predictor):
         )
         assert isinstance(blocks[0], Var)
         predicted = inline(model, blocks[0])[-1].astype(np.float64)
-        # One of two probabilities is 1 less the other, which can round to just below 0.
-        return predicted.maximum(0) @ self._placing if self.class_count else predicted
+        if not self.class_count:
+            return predicted
+        if len(self._placing) == 2:  # ONNX Runtime 1.26 and 1.27 give -p for the first of two
+            second = predicted[:, 1:].maximum(0).minimum(1)
+            predicted = concat([1 - second, second], axis=1)
+        return predicted @ self._placing
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,7 @@ class _Validation(_Part):
     rows: _Count
     metrics: dict[str, _Number | None]
     baseline: dict[str, _Number | None]
+    interval: tuple[_Number, _Number] | None = None
     by_class: list[_ClassRows] = []
     confusion_matrix: list[list[_Count]] = []
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MAX_FILE_BYTES = 2**31 - 1  # the limit of a protocol buffer
 _METADATA_START = rb"\x72[\x80-\xff]*[\x00-\x7f]\n\x06textop"  # tag, length and key
+_OWN_CHECKSUM = ',"metadataChecksum":'  # the last key, whose value covers all before it
 _REMAKE = "Make one with `textop train` or `textop fit`."
 
 
@@ -36,7 +37,9 @@ def package(graph: onnx.ModelProto, metadata: Metadata) -> Model:
     body = graph.SerializeToString(deterministic=True)
     metadata = metadata.model_copy(update={"checksum": (len(body), zlib.crc32(body))})
     # Protocol buffers that are laid end to end are read as one.
-    ending = type(graph)(metadata_props=[{"key": KEY, "value": metadata.model_dump_json()}])
+    described = metadata.model_dump_json()[:-1]
+    described += f"{_OWN_CHECKSUM}{zlib.crc32(described.encode())}}}"
+    ending = type(graph)(metadata_props=[{"key": KEY, "value": described}])
     return Model(body + ending.SerializeToString(), metadata)
 
 
@@ -57,7 +60,7 @@ def load(path: str | os.PathLike[str]) -> Model:
     if described is None:
         raise ModelFileError(f"{path} is an ONNX model, but not one of textop's. {_REMAKE}")
     model = Model(content, _parse(described, path), session)
-    if _is_corrupted(model):
+    if _is_corrupted(model, described):
         raise ModelFileError(f"{path} is damaged: its checksum is wrong. Copy it again.")
     if not _describes_its_graph(model):
         raise ModelFileError(f"The metadata in {path} doesn't match its graph. {_REMAKE}")
@@ -77,8 +80,12 @@ def _parse(described: str, path: str | os.PathLike[str]) -> Metadata:
         raise ModelFileError(f"The metadata in {path} is damaged. {_REMAKE}") from None
 
 
-def _is_corrupted(model: Model) -> bool:
+def _is_corrupted(model: Model, described: str) -> bool:
     """Changed bytes leave the metadata in its place. A tool that rewrites the file moves it."""
+    covered, has_checksum, own = described.rpartition(_OWN_CHECKSUM)
+    is_due = has_checksum or model.metadata.format_version > 1
+    if is_due and own != f"{zlib.crc32(covered.encode())}}}":
+        return True
     length, checksum = model.metadata.checksum or (0, 0)
     is_in_place = re.match(_METADATA_START, model.content[length : length + 20])
     return bool(is_in_place) and zlib.crc32(memoryview(model.content)[:length]) != checksum

@@ -65,9 +65,12 @@ class Metadata(Options):
     rows: int = 0
     """How many rows it was fitted on."""
     drift: dict[str, DriftInfo] = {}
+    fingerprints: str | None = Field(None, repr=False)
+    """Base64 of a 32-bit hash of each distinct training row."""
     versions: dict[str, str] = {}
     checksum: tuple[int, int] | None = None
     """The length and the CRC-32 of the bytes that come before the metadata."""
+    metadata_checksum: int | None = Field(None, exclude=True)
 
     @classmethod
     def of(cls, transform: Transform, registry: Registry, **more: Any) -> Metadata:

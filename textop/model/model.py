@@ -15,7 +15,7 @@ from textop.errors import ModelFileError, TextopError
 from textop.graph.sessions import as_feeds, batches, open_session
 from textop.model.drift import Drift
 from textop.model.metadata import Metadata, checking
-from textop.outputs import refuse_other_file, replacing
+from textop.outputs import check_writable, replacing
 from textop.scheduling import workers
 from textop.schema import Schema, load_schema
 from textop.tables import TableLike, ValueType, as_frame, open_aligned, open_table
@@ -89,7 +89,7 @@ class Model:
         return [f"probability_{str(c).lower() if isinstance(c, bool) else c}" for c in classes]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        refuse_other_file(path, ".onnx", b"textop")
+        check_writable(path, ".onnx")
         with replacing(path) as draft:
             draft.write_bytes(self.content)
 

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType, Reader, Step
 from textop.features.optype import GoalType
@@ -13,10 +12,12 @@ from textop.features.passes import Passes
 from textop.features.steps import Unknown
 from textop.graph import Var, op, where
 from textop.optypes.medians import middle_values
+from textop.outliers import usual_range
 from textop.schema import Field
 from textop.tables import ValueType
 
 _LARGEST = float(np.finfo(np.float32).max)
+_MARGIN = 0.25  # of the usual range: how far beyond it a learner may follow a trend
 
 
 class NumberReader(Reader):
@@ -32,23 +33,26 @@ class NumberReader(Reader):
     def unknown(self, column: Var, source: Var, training: pa.ChunkedArray) -> Unknown | None:
         if training.type != pa.float64() or training.null_count == len(training):
             return None
-        low, high = pc.min_max(training).as_py().values()
+        low, high = usual_range(np.asarray(training))
         return Unknown("numbers", (source < low) | (source > high))
 
 
 @dataclass(frozen=True)
 class Filled(Step):
-    """The number, or `fill` where it is missing, less `origin`."""
+    """The number within its `bounds`, or `fill` where it is missing; less `origin`."""
 
     fill: float
     origin: float = 0
+    bounds: tuple[float, float] | None = None
     names = ("",)
 
     def transform(self, numbers: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(numbers), self.fill, numbers).reshape(-1, 1) - self.origin
+        filled = np.where(np.isnan(numbers), self.fill, numbers).reshape(-1, 1)
+        return (filled.clip(*self.bounds) if self.bounds else filled) - self.origin
 
     def export(self, numbers: Var) -> Var:
         filled = where(~op.IsNaN(numbers), numbers, self.fill).reshape(-1, 1)
+        filled = op.Clip(filled, *self.bounds) if self.bounds else filled
         return filled - self.origin if self.origin else filled
 
     def describe(self) -> dict[str, float]:
@@ -66,14 +70,17 @@ class IsMissing(Step):
 
 
 def fit_numbers(
-    field: Field, numbers: np.ndarray, reader: Reader, *, may_shift: bool = False
+    field: Field, numbers: np.ndarray, reader: Reader, *, for_learner: bool = False
 ) -> FittedField:
     """The number filled with its median, and a flag if training saw it missing."""
     known = numbers[~np.isnan(numbers)]
-    fill = float(np.median(known)) if len(known) else 0.0
-    # Float32 can't tell such numbers as 20240101 and 20240102 apart.
-    shifts = may_shift and len(known) and np.median(abs(known - fill)) < abs(fill) * 1e-3
-    encodings = [Encoding(field.name, "number", Filled(fill, fill if shifts else 0), label="")]
+    step = Filled(fill := float(np.median(known)) if len(known) else 0.0)
+    if for_learner and len(known):
+        low, high = usual_range(known)
+        # Float32 can't tell such numbers as 20240101 and 20240102 apart.
+        origin = fill if np.median(abs(known - fill)) < abs(fill) * 1e-3 else 0
+        step = Filled(fill, origin, (low - _MARGIN * (high - low), high + _MARGIN * (high - low)))
+    encodings = [Encoding(field.name, "number", step, label="")]
     if len(known) < len(numbers):
         encodings.append(Encoding(field.name, "missing", IsMissing()))
     return FittedField(encodings, numbers, reader)
@@ -92,7 +99,7 @@ class Continuous(OpType):
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         reader = NumberReader()
-        return fit_numbers(field, reader.read(column), reader, may_shift=context.is_for_learner)
+        return fit_numbers(field, reader.read(column), reader, for_learner=context.is_for_learner)
 
     def fit_chunks(self, field: Field, context: ChunkedContext) -> Passes[FittedField]:
         return fit_numbers_in_chunks(field, NumberReader())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -15,19 +16,20 @@ from textop.analytics.clusters import MAX_CLUSTERS, find_clusters
 from textop.analytics.profiles import Settings, find_profiles, related_rows
 from textop.analytics.signals import find_signals, telling_values
 from textop.analytics.study import Study
+from textop.detection import Names, schema_for
 from textop.errors import DataError, check_whole, note
 from textop.learners import learner_named
-from textop.outputs import refuse_other_file, replacing
+from textop.outputs import check_writable, replacing
 from textop.registry import registry_with
 from textop.reporting import plots
 from textop.reporting.examples import example_rows
 from textop.reporting.fields import describe_fields
 from textop.reporting.quality import model_quality
 from textop.reporting.rendering import render
-from textop.reporting.terms import telling_terms
+from textop.reporting.terms import quote, telling_terms
 from textop.schema import SchemaLike
 from textop.schema.spelling import spell
-from textop.tables import TableLike
+from textop.tables import TableLike, open_table
 from textop.training import train
 
 _PROFILES, _MOST_CLUSTERS, _ROWS_IN_A_CLUSTER = 6, 8, 150
@@ -40,7 +42,7 @@ class Report:
     html: str = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        refuse_other_file(path, ".html", b"<!doctype html>")
+        check_writable(path, ".html")
         with replacing(path) as draft:
             draft.write_bytes(self.html.encode())
 
@@ -59,14 +61,21 @@ def report(
     clusters: int | None = None,
     learner: str | Sequence[str] = "auto",
     group: str | Sequence[str] | None = None,
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
     seed: int = 0,
     plugins: Iterable[object] | None = None,
 ) -> Report:
     """Signals, profiles, clusters, a model's quality and example rows; saved if given `output`."""
     plugins = None if plugins is None else list(plugins)
     learner_named(learner, registry_with(plugins))  # a misspelt one is refused before any work
+    if output is not None:
+        check_writable(output, ".html")
     if clusters is not None:
         check_whole("clusters", clusters, 2, MAX_CLUSTERS)
+    table = open_table(table)
+    schema = schema_for(table, schema, goal, ignore, text, time)
     study = Study.of(table, goal, schema, goal_class=goal_class, seed=seed, plugins=plugins)
     outcome = study.outcome
 
@@ -107,7 +116,8 @@ def _profiles(study: Study, group: str | Sequence[str] | None, seed: int) -> dic
         settings = Settings(sign, count, seed=seed)
         found[sign] = find_profiles(study, evidence, settings).to_dict("records")
         for profile in found[sign]:
-            texts = study.excerpts(np.searchsorted(study.rows, profile["example_rows"]))
+            terms = re.findall(r' has "(.*)"$', "\n".join(profile["conditions"]), re.MULTILINE)
+            texts = _quotes(study, profile["example_rows"], terms)
             profile["example"] = min(texts, key=quoted.__contains__)
             quoted.add(profile["example"])
     return found
@@ -118,10 +128,20 @@ def _clusters(study: Study, count: int | None, seed: int) -> dict[str, Any]:
     found = find_clusters(study, count, 1, seed)
     names = ["".join(terms[:1]) for terms in found.summary["terms"]]
     return {
-        "summary": found.summary.to_dict("records"),
+        "summary": [
+            c | {"quotes": _quotes(study, c["typical_rows"][:2], c["terms"][:6])}
+            for c in found.summary.to_dict("records")
+        ],
         "map": plots.cluster_map(found.points, found.labels.astype(int), names, seed),
         "palette": plots.PALETTE,
     }
+
+
+def _quotes(study: Study, source_rows: Sequence[int], terms: Sequence[str]) -> list[str]:
+    """Each row around one of the terms that it is quoted for, or else from its start."""
+    rows = np.searchsorted(study.rows, source_rows)
+    pairs = zip(rows, study.excerpts(rows, 90), strict=True)
+    return [quote(study, row, terms) or start for row, start in pairs]
 
 
 def _if_possible(part: str, make: Callable[[], dict[str, Any]]) -> dict[str, Any]:

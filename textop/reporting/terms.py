@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,11 @@ import numpy as np
 from textop.analytics.phrases import has_marks
 from textop.analytics.study import Study, shorten
 from textop.analytics.variables import Terms
+from textop.strings.arrow import strings
+from textop.strings.cleaning import Cleaning
 
 _EACH_WAY, _LEAST_SHARE, _MOST_NEEDED = 10, 0.005, 50
-_CANDIDATES, _EXAMPLE_SIZE = 200, 70
+_CANDIDATES, _EXAMPLE_SIZE, _LEAD = 200, 70, 20
 
 
 def telling_terms(study: Study, signals: list[dict[str, Any]]) -> dict[int, list[dict[str, Any]]]:
@@ -49,12 +53,29 @@ def _example(study: Study, signal: dict[str, Any], quoted: np.ndarray) -> str:
     rows = block.present[:, [block.features.index(feature)]].indices[:_CANDIDATES]
     target = (outcome.classes or []).index(signal["class"]) if outcome.has_many_targets else 0
     typical = float(signal["difference"] > 0) if outcome.is_share else signal["mean"]
-    row = rows[np.lexsort([abs(outcome.column(target)[rows] - typical), quoted[rows]])[0]]
+    rows = rows[np.lexsort([abs(outcome.column(target)[rows] - typical), quoted[rows]])]
+    quotes = ((row, quote(study, row, [signal["term"]], signal["field"])) for row in rows)
+    row, found = next((pair for pair in quotes if pair[1]), (rows[0], ""))
     quoted[row] = True
-    text = " ".join((study.table[signal["field"]][row].as_py() or "").split())
-    if len(text) <= _EXAMPLE_SIZE:
-        return text
-    whole = re.escape(signal["term"]).replace(r"\ ", r"\b.{1,20}?\b")
-    place = re.search(rf"\b{whole}\b", text, re.I) or re.search(whole, text, re.I)
-    start = text.rfind(" ", 0, max(place.start() - 20, 0)) + 1 if place else 0
-    return "…" * (start > 0) + shorten(text[start:], _EXAMPLE_SIZE)
+    return found
+
+
+def quote(study: Study, row: int, terms: Sequence[str], field: str | None = None) -> str:
+    """The words around the first of the terms that a row's text shows; "" if it shows none."""
+    cells = (
+        study.table[name][row].as_py() or "" for name in ([field] if field else study.text_fields)
+    )
+    text = " ".join(Cleaning().apply(strings([" | ".join(filter(None, cells))]))[0].as_py().split())
+    text = unicodedata.normalize("NFKC", text)
+    for term in terms:
+        # A term's words may be stems, with stop words between them.
+        words = r".{0,25}?".join(re.escape(word).replace("'", "['’]") for word in term.split())
+        for pattern in (rf"(?<!\w){words}(?!\w)", rf"(?<!\w){words}", words):
+            if place := re.search(pattern, text, re.IGNORECASE):
+                is_long = len(text) > _EXAMPLE_SIZE and place.start() > _LEAD
+                start = (
+                    text.find(" ", place.start() - _LEAD, place.start()) + 1 or place.start()
+                ) * is_long
+                size = max(_EXAMPLE_SIZE, place.end() - start + 2)
+                return "…" * is_long + shorten(text[start:], size)
+    return ""

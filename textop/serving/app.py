@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from textop.errors import DataError, TextopError
 from textop.model import Model, load
 from textop.serving.answers import SMALL_BODY, Answerer, TooLarge
-from textop.serving.guards import RequireToken, read_body, refusal
+from textop.serving.guards import LARGE_BODY, Bodies, Busy, RequireToken, refusal
 from textop.serving.openapi import scoring_operation
 from textop.threads import thread_count
 
@@ -32,17 +32,26 @@ def create_app(
         raise TextopError("A token is one or more ASCII letters, digits or marks, with no space.")
     loaded = model if isinstance(model, Model) else load(model)
     answerer, digest = Answerer(loaded), hashlib.sha256(loaded.content).hexdigest()
-    # More threads than cores would only hold more large requests in memory at once.
-    threads = anyio.CapacityLimiter(thread_count())
+    # Large requests take turns on a thread of their own, so that they hold up no others.
+    threads, bodies = [anyio.CapacityLimiter(n) for n in (thread_count(), 1)], Bodies(max_body)
 
     async def score(request: Request) -> Response:
         try:
-            body = await read_body(request, max_body)
-            if len(body) <= SMALL_BODY:
-                answer = answerer(body)
-            else:
-                answer = await anyio.to_thread.run_sync(answerer, body, limiter=threads)
+            async with bodies.read(request) as body:
+                if len(body) <= SMALL_BODY:
+                    answer = answerer(body)
+                else:
+                    turn = threads[len(body) > LARGE_BODY]
+                    answer = await anyio.to_thread.run_sync(
+                        answerer, body, limiter=turn, abandon_on_cancel=True
+                    )
             return Response(answer, media_type="application/json")
+        except TimeoutError:
+            return refusal(408, "The body took too long to arrive. Send it again.")
+        except Busy:
+            return refusal(
+                503, "Too many large requests are in flight. Try again.", {"retry-after": "1"}
+            )
         except TooLarge as error:
             return refusal(413, str(error))
         except DataError as error:

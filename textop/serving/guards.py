@@ -3,13 +3,20 @@
 import hmac
 import ipaddress
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
+import anyio
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from textop.serving.answers import TooLarge
+from textop.serving.answers import SMALL_BODY, TooLarge
+
+BODY_SECONDS = 30.0
+BODIES_IN_FLIGHT = 8  # of the greatest size
+LARGE_BODY = 500_000
 
 
 def is_loopback(host: str) -> bool:
@@ -62,17 +69,38 @@ class RequireLocalName(_Guard):
         return refusal(403, "Without a token, only localhost is served. Start with a token.")
 
 
-async def read_body(request: Request, limit: int) -> bytes:
-    """A body that declares too great a length is not read; any other, only up to the limit."""
-    parts, size = [], int(request.headers.get("content-length", 0))
-    if size <= limit:
-        size = 0
-        async for part in request.stream():
-            parts.append(part)
-            if (size := size + len(part)) > limit:
-                break
-    if size > limit:
-        raise TooLarge(
-            f"The body is larger than the limit of {limit:,} bytes. Send fewer rows at a time."
-        )
-    return b"".join(parts)
+class Busy(Exception):
+    """The bodies in flight would take more memory than they are allowed."""
+
+
+class Bodies:
+    """Reads the bodies of requests, and bounds the bytes that are held at once."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit, self._held = limit, 0
+
+    @asynccontextmanager
+    async def read(self, request: Request) -> AsyncIterator[bytes]:
+        """One that declares too great a length is not read; any other, only up to the limit."""
+        body, declared = bytearray(), int(request.headers.get("content-length", 0))
+        try:
+            self._check(declared)
+            with anyio.fail_after(BODY_SECONDS):
+                async for part in request.stream():
+                    body += part
+                    self._held += len(part)
+                    self._check(len(body))
+            yield bytes(body)
+        finally:
+            self._held -= len(body)
+
+    def _check(self, size: int) -> None:
+        if size > self._limit:
+            raise TooLarge(
+                f"The body is larger than the limit of {self._limit:,} bytes. "
+                "Send fewer rows at a time."
+            )
+        # Large bodies can take only half of the room, so that ordinary ones still get through.
+        room = BODIES_IN_FLIGHT * max(self._limit, LARGE_BODY) / (2 if size > LARGE_BODY else 1)
+        if size > SMALL_BODY and self._held > room:
+            raise Busy

@@ -5,13 +5,15 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 
-import httptools  # noqa: F401  Without it uvicorn would quietly use a much slower parser.
 import uvicorn
 
 from textop.errors import TextopError
 from textop.model import Model
 from textop.serving.app import MAX_BODY, create_app
+from textop.serving.connections import Connection
 from textop.serving.guards import RequireLocalName, is_loopback
+
+STOP_SECONDS = 5  # that requests in flight get to finish
 
 
 def serve(
@@ -34,7 +36,13 @@ def serve(
         app.add_middleware(RequireLocalName)
     # No access log: a URL may hold a row's text.
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, proxy_headers=False
+        app,
+        http=Connection,
+        timeout_graceful_shutdown=STOP_SECONDS,
+        log_level="critical",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
     )
     with _listen(host, port, config.backlog) as listener, suppress(KeyboardInterrupt):
         if on_ready:

@@ -28,7 +28,7 @@ def candidates(field: Field, context: FitContext) -> list[Field]:
         note(f"{field.name}: every training row is empty, so the field is not used.")
         return [field.model_copy(update={"op_type": "INFORMATIONAL"})]
     sample = filled.take(np.arange(0, len(filled), len(filled) // _SAMPLE_ROWS + 1))
-    plain: dict[str, Any] = {"stopWords": "none", "punctuation": "separate"}
+    plain: dict[str, Any] = {"stopWords": "none", "punctuation": "split"}
     text = TrainingText(sample, TextOptions.parse(plain, field.name), context)
     shared = {
         "minDocumentCount": 2 if _repeated_words(text) >= _REPEATED_WORDS else 1,

@@ -37,7 +37,9 @@ class TextType(OpType):
         return {name: wanted for kind in kinds for name, wanted in kind.needs().items()}
 
     def for_training(self, field: Field, context: FitContext) -> list[Field]:
-        return [field] if field.text else candidates(field, context)
+        # Where few fields are kept, plain counts are the ones that a person can read.
+        is_settled = field.text or context.max_allowed_fields
+        return [field] if is_settled else candidates(field, context)
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         with _naming(field):

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from textop.detection import detect
 from textop.errors import SchemaError
 from textop.features import columns_to_fit, input_fields
 from textop.registry import Registry
-from textop.schema import Schema, SchemaLike, load_schema
+from textop.schema import Schema
 from textop.schema.spelling import comparable
 from textop.tables import Source, ValueType
 from textop.tables.source import position_of
@@ -40,18 +39,6 @@ class Dataset:
 
     def grouped(self, groups: np.ndarray) -> Dataset:
         return replace(self, groups=groups)
-
-
-def schema_for(source: Source, schema: SchemaLike | None, goal: str) -> Schema:
-    """The given schema, with the goal detected if it is left out; or a detected one."""
-    if schema is None:
-        return detect(source, goal)
-    fields = load_schema(schema)
-    try:
-        fields.field(goal)
-    except SchemaError:
-        return Schema([*fields, detect(source, goal).field(goal)])
-    return fields
 
 
 def fields_beside(goal: str, schema: Schema, registry: Registry) -> Schema:

@@ -1,6 +1,7 @@
 """Rows with the same or nearly the same text, found by MinHash without comparing every pair."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,20 +16,30 @@ _HASHES = 64
 _SHORT, _LONG = 10, 60  # words
 _NEAR_IF_SHORT, _NEAR_IF_LONG = 0.55, 0.2  # shares of word pairs; long texts share few by chance
 _VERY_NEAR = 0.75
+_STOCK_SHARE, _STOCK_TEXTS = 0.1, 20  # a pair of words in so many texts is a footer or a template
+_LEAST_PAIRS = 3
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def similar_rows(
-    columns: Mapping[str, pa.ChunkedArray], registry: Registry
-) -> dict[str, list[np.ndarray]]:
-    """For each field, pairs of rows that link the same words, very near ones, and near ones.
+class Links(NamedTuple):
+    """Pairs of rows, by how alike their texts are."""
 
-    A title counts for nothing beside a long text: two reviews headed "Love it" are not copies.
-    """
+    same: np.ndarray
+    very_near: np.ndarray
+    nearest: np.ndarray
+    """Each row with the nearest of its near rows."""
+    near: np.ndarray
+
+
+def similar_rows(columns: Mapping[str, pa.ChunkedArray], registry: Registry) -> dict[str, Links]:
+    """A title counts for nothing beside a long text: two reviews headed "Love it" are no copies."""
     fields = {name: words_of(column, registry) for name, column in columns.items()}
     longest = np.max([words.lengths for words in fields.values()], axis=0, initial=1)
     least = np.minimum(longest / 3, _SHORT)
-    return {name: _similar(words, words.lengths >= least) for name, words in fields.items()}
+    return {
+        name: Links(*(p[(words.lengths >= least)[p].all(axis=1)] for p in _similar(words)))
+        for name, words in fields.items()
+    }
 
 
 def words_of(column: pa.ChunkedArray, registry: Registry) -> Words:
@@ -36,23 +47,35 @@ def words_of(column: pa.ChunkedArray, registry: Registry) -> Words:
     return reader_for(TextOptions(stop_words="none"), registry).read(column).words()
 
 
-def _similar(words: Words, counts: np.ndarray) -> list[np.ndarray]:
-    rows = np.flatnonzero(words.lengths)
-    if not len(rows):
-        return []
-    shingles, starts = _word_pairs(words), words.offsets[rows]
-    same = _neighbours(np.add.reduceat(shingles, starts))
-    signatures = _min_hashes(shingles, starts)
+def neighbours(keys: np.ndarray) -> np.ndarray:
+    """Pairs of positions that chain together all those with an equal key."""
+    order = np.argsort(keys, kind="stable")
+    repeats = np.flatnonzero(np.diff(keys[order]) == 0)
+    return np.column_stack([order[repeats], order[repeats + 1]])
+
+
+def _similar(words: Words) -> Links:
+    rows, shingles = np.flatnonzero(words.lengths), _word_pairs(words)
+    same = rows[neighbours(np.add.reduceat(shingles, words.offsets[rows]))]
+    # Each text is compared once, and by the words that are its own.
+    is_first = ~np.isin(np.arange(words.height), same[:, 1])
+    shingles, owners = shingles[is_first[words.rows]], words.rows[is_first[words.rows]]
+    _, places, counts = np.unique(shingles, return_inverse=True, return_counts=True)
+    is_own = counts[places] < max(_STOCK_SHARE * is_first.sum(), _STOCK_TEXTS)
+    is_own &= np.bincount(owners, is_own)[owners] >= _LEAST_PAIRS
+    rows, starts, lengths = np.unique(owners[is_own], return_index=True, return_counts=True)
+    signatures = _min_hashes(shingles[is_own], starts)
     # Rows that agree on two hashes running are candidates; all their hashes then decide.
     bands = signatures.view(np.uint64).T
-    codes = np.unique(np.concatenate([_neighbours(band) @ [len(rows), 1] for band in bands]))
-    pairs = np.column_stack(np.divmod(codes, len(rows)))
+    codes = np.unique(np.concatenate([neighbours(band) @ [len(rows), 1] for band in bands]))
+    pairs = np.column_stack(np.divmod(codes, max(len(rows), 1)))
     brief = signatures.astype(np.uint16)
     shares = (brief[pairs[:, 0]] == brief[pairs[:, 1]]).mean(axis=1)
-    shorter = words.lengths[rows][pairs].min(axis=1)
+    shorter = lengths[pairs].min(axis=1)
     is_near = shares >= np.interp(shorter, [_SHORT, _LONG], [_NEAR_IF_SHORT, _NEAR_IF_LONG])
-    tiers = rows[same], rows[pairs[shares >= _VERY_NEAR]], rows[pairs[is_near]]
-    return [linked[counts[linked].all(axis=1)] for linked in tiers]
+    near = rows[pairs[is_near]][np.argsort(-shares[is_near], kind="stable")]
+    nearest = near[np.unique(near.ravel(), return_index=True)[1] // 2]
+    return Links(same, rows[pairs[shares >= _VERY_NEAR]], nearest, near)
 
 
 def _word_pairs(words: Words) -> np.ndarray:
@@ -69,10 +92,3 @@ def _min_hashes(shingles: np.ndarray, starts: np.ndarray) -> np.ndarray:
     halves = (shingles >> np.uint64(32)).astype(np.uint32)
     factors = np.random.default_rng(0).integers(2**32, size=_HASHES, dtype=np.uint32) | np.uint32(1)
     return np.column_stack(in_threads(lambda f: np.minimum.reduceat(halves * f, starts), factors))
-
-
-def _neighbours(keys: np.ndarray) -> np.ndarray:
-    """Pairs of positions that chain together all those with an equal key."""
-    order = np.argsort(keys, kind="stable")
-    repeats = np.flatnonzero(np.diff(keys[order]) == 0)
-    return np.column_stack([order[repeats], order[repeats + 1]])

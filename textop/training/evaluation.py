@@ -16,16 +16,18 @@ from textop.model import Metadata, Model, load
 from textop.model.drift import Drift
 from textop.model.metadata import checking
 from textop.tables import TableLike, open_table
-from textop.training.goals import MAX_CLASSES, VALUE_TYPES, as_classes, encode_goal
+from textop.training.fingerprints import fingerprints, is_among
+from textop.training.goals import MAX_CLASSES, VALUE_TYPES, Goal, as_classes, encode_goal
 from textop.training.metrics import Predictions, predictions_of
 
-_ROWS_IN_DIGEST, _CLASSES_SHOWN = 100, 5
+_CLASSES_SHOWN = 5
 
 
 def evaluate(model: Model | str | os.PathLike[str], table: TableLike) -> dict[str, Any]:
-    """The model's `metrics` on these rows, beside a constant `baseline`, and each text's `drift`.
+    """The model's `metrics` on these rows, beside a constant `baseline`, and each field's `drift`.
 
-    The constant is the training rows' mean, or their share of each class.
+    The constant is the training rows' mean, or their share of each class. `trainingRows` counts
+    the rows that the model was trained on, and `newRows` then has the metrics of the others.
     """
     model = model if isinstance(model, Model) else load(model)
     metadata, saved = model.metadata, model.metadata.model_extra or {}
@@ -45,28 +47,39 @@ def evaluate(model: Model | str | os.PathLike[str], table: TableLike) -> dict[st
     classes = [*metadata.classes, *unseen] if metadata.classes else None
     goal = encode_goal(name, metadata.task, classes, column)  # type: ignore[arg-type]
     known = rows.select(list(model.inputs)).take(goal.rows)
-    if digest(known) == saved.get("rowsDigest"):
-        note("These are the rows that the model was trained on, so the metrics are too good.")
     drift = Drift(metadata)
     with progress.task("Running the model"):
         predicted = np.pad(predictions_of(model, known, drift), [(0, 0), (0, len(unseen))])
     with checking("constantPrediction"):
         constant = np.pad(np.array(saved["constantPrediction"], float), (0, len(unseen)))
         baseline = np.broadcast_to(constant, predicted.shape)
+    predictions, is_old = Predictions(goal, predicted, baseline), _trained_on(known, goal, metadata)
+    if is_old.any():
+        note(
+            f"The model was trained on {is_old.sum():,} of these {len(goal):,} rows, "
+            "so the metrics of all rows are too good."
+        )
+    new = predictions.take(np.flatnonzero(~is_old))
     return {
         "goal": name,
         "task": metadata.task,
         "rowsWithoutGoal": len(rows) - len(goal),
         "unseenClasses": unseen,
-        **Predictions(goal, predicted, baseline).summary(),
+        **predictions.summary(),
+        "trainingRows": int(is_old.sum()),
+        "newRows": new.summary() if 0 < is_old.sum() < len(goal) else None,
         "drift": drift.summary(),
     }
 
 
-def digest(rows: pa.Table) -> str:
-    """Enough to know the training rows again, and too little to tell what they hold."""
-    sample = rows.take(np.linspace(0, len(rows) - 1, _ROWS_IN_DIGEST).astype(int))
-    return hashlib.sha256(ascii((len(rows), sample.to_pydict())).encode()).hexdigest()[:16]
+def _trained_on(rows: pa.Table, goal: Goal, metadata: Metadata) -> np.ndarray:
+    if metadata.fingerprints is not None:
+        with checking("fingerprints"):
+            return is_among(fingerprints(rows, goal), metadata.fingerprints)
+    # A file of format 1 knows only its whole training table.
+    sample = rows.take(np.linspace(0, len(rows) - 1, 100).astype(int))
+    digest = hashlib.sha256(ascii((len(rows), sample.to_pydict())).encode()).hexdigest()[:16]
+    return np.full(len(rows), digest == (metadata.model_extra or {}).get("rowsDigest"))
 
 
 def _unseen_classes(column: pa.ChunkedArray, metadata: Metadata) -> list[str]:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from textop.detection import Names, schema_for
 from textop.errors import SchemaError
 from textop.features import Block, FitContext, Transform
 from textop.model import chunked
 from textop.model.transforms import export_transform, fit_transform
 from textop.registry import Registry, registry_with
 from textop.tables import TableLike, open_table
-from textop.training.dataset import fields_beside, read_columns, schema_for
+from textop.training.dataset import fields_beside, read_columns
 from textop.training.selection import FieldLimit
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ def fit(
     max_allowed_fields: int | None = None,
     redundancy_filter: bool = False,
     sparse: bool = False,
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
     seed: int = 0,
     in_memory: bool | None = None,
     scheduler: str | None = None,
@@ -40,9 +44,10 @@ def fit(
     `goal` gives no features, and with `max_allowed_fields` it decides which are kept.
     """
     source, limit = open_table(table), FieldLimit.of(max_allowed_fields, redundancy_filter)
+    schema = schema_for(source, schema, goal, ignore, text, time)
     if limit is None:
         if goal is not None:
-            schema = fields_beside(goal, schema_for(source, schema, goal), registry_with(plugins))
+            schema = fields_beside(goal, schema, registry_with(plugins))
         return chunked.fit(
             source,
             schema,

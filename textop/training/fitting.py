@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -70,7 +71,11 @@ def fit_learner(recipe: Recipe, blocks: Sequence[Block], data: Dataset) -> Predi
         offset, class_count = np.zeros(len(goal.classes)), len(present)
         mapping = np.eye(len(goal.classes))[present]
     examples = Examples(blocks, values, class_count, data.groups, recipe.seed)
-    return _InGoalTerms(recipe.learner.fit(examples), mapping, offset)
+    with warnings.catch_warnings():
+        # scikit-learn warns of many classes in few rows, and of what learners report themselves.
+        warnings.filterwarnings("ignore", module="sklearn")
+        predictor = recipe.learner.fit(examples)
+    return _InGoalTerms(predictor, mapping, offset)
 
 
 def _layout(transform: Transform) -> list[tuple[str, str]]:

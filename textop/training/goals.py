@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textop.errors import DataError, SchemaError, note, suggest
-from textop.information import bin_numbers
+from textop.information import quantile_bins
 from textop.schema import Field
 from textop.strings.levels import Levels, is_missing, value_counts
 from textop.tables import ValueType
@@ -48,7 +48,7 @@ class Goal:
     @property
     def codes(self) -> np.ndarray:
         """Each row's class, or the bin of its number."""
-        return bin_numbers(self.values) if self.classes is None else self.values
+        return quantile_bins(self.values) if self.classes is None else self.values
 
     def take(self, positions: np.ndarray) -> Goal:
         return replace(self, values=self.values[positions], rows=self.rows[positions])

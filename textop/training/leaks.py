@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from textop.features import input_fields
-from textop.information import Bins
+from textop.information import column_information
 from textop.strings.folding import composed
 from textop.training.duplicates import words_of
 
@@ -79,7 +79,7 @@ def _by_words(words: Words, data: Dataset) -> tuple[float, list[str]]:
     present = csr_array((np.ones(len(words.ids)), (words.rows, words.ids)), shape)[:, :-1].sign()
     if not present.nnz:
         return 0.0, []
-    information = Bins.of(present[:half]).information(codes[:half])
+    information = column_information(present[:half], codes[:half])
     telling = np.argsort(-information, kind="stable")[: _WORDS_PER_CLASS * len(np.unique(codes))]
     keys = present[half:, telling].multiply(np.arange(len(telling), 0, -1)).max(axis=1).toarray()
     strong = telling[information[telling] >= information.max() / 2][:_WORDS_SHOWN]

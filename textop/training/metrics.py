@@ -10,6 +10,7 @@ import numpy as np
 from textop.learners.probabilities import log_loss
 from textop.model.model import PREDICTION, PROBABILITIES
 from textop.training.goals import Goal
+from textop.training.intervals import interval
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -29,15 +30,23 @@ class Predictions:
     baseline: np.ndarray
     """The same from a constant: the training rows' mean, or their share of each class."""
 
-    def summary(self) -> dict[str, Any]:
+    def take(self, positions: np.ndarray) -> Predictions:
+        return Predictions(
+            self.goal.take(positions), self.predicted[positions], self.baseline[positions]
+        )
+
+    def summary(self, groups: np.ndarray | None = None) -> dict[str, Any]:
         """JSON, with null for a metric that these rows leave undefined."""
         goal = self.goal
-        summary = {
+        summary: dict[str, Any] = {
             "rows": len(goal),
             "metrics": metrics(goal, self.predicted),
             # Folds' constants differ a little, which is no skill: rank by their mean.
             "baseline": metrics(goal, np.broadcast_to(self.baseline.mean(0), self.baseline.shape)),
         }
+        ends = interval(goal, self.predicted, np.arange(len(goal)) if groups is None else groups)
+        constant = next(iter(summary["baseline"].values()))
+        summary |= {"interval": ends, "beatsBaseline": bool(ends and ends[0] > constant)}
         if goal.classes is None:
             return summary
         confusion = _confusion(goal, self.predicted)

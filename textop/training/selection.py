@@ -12,7 +12,7 @@ from scipy import sparse
 from textop import progress
 from textop.errors import SchemaError, check_whole
 from textop.features import Block, Matrix, Transform
-from textop.information import Bins, shared_information
+from textop.information import binned, column_information, shared_information
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -67,10 +67,14 @@ def _rate(
         width = sum(matrix.shape[1] for matrix in own)
         if value_type == "text":
             owners.append(len(information) + np.arange(width))
-            information += np.concatenate([Bins.of(m).information(goal) for m in own]).tolist()
+            information += np.concatenate(
+                [column_information(binned(m), goal) for m in own]
+            ).tolist()
         else:
             owners.append(np.full(width, len(information)))
-            codes = Bins.of(_joined(own)).combinations()
+            hashes = np.random.default_rng(0).integers(2**48, size=width)
+            combined = _joined(map(binned, own)).astype(np.int64) @ hashes
+            codes = np.unique(combined, return_inverse=True)[1]
             # A category with hundreds of values seems to tell about any goal, even a shuffled one.
             chance = shared_information(codes, np.random.default_rng(0).permutation(goal))
             information.append(shared_information(codes, goal) - chance)

@@ -6,23 +6,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from textop import progress
+from textop.detection import Names, schema_for
 from textop.errors import check_whole, note
 from textop.learners import learner_named
 from textop.model import Metadata, Model
 from textop.registry import registry_with
 from textop.schema import Schema, SchemaLike
 from textop.tables import TableLike, open_table
-from textop.training.dataset import fields_beside, read_dataset, schema_for
-from textop.training.evaluation import digest
+from textop.training.dataset import fields_beside, read_dataset
 from textop.training.exporting import export_model
+from textop.training.fingerprints import fingerprints, packed
 from textop.training.fitting import Recipe, fit
 from textop.training.goals import VALUE_TYPES
 from textop.training.leaks import find_leaks, leak_warning
 from textop.training.metrics import constant_prediction
+from textop.training.outliers import without_outliers
 from textop.training.selection import FieldLimit
 from textop.training.settings import settle
 from textop.training.splits import MAX_FOLDS
-from textop.training.validation import Plan, check_groups, validate
+from textop.training.validation import Plan, validate
 
 
 def train(
@@ -35,6 +37,9 @@ def train(
     redundancy_filter: bool = False,
     group: str | Sequence[str] | None = None,
     folds: int | None = None,
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
     seed: int = 0,
     plugins: Iterable[object] | None = None,
 ) -> Model:
@@ -50,10 +55,17 @@ def train(
 
     source = open_table(table)
     with progress.task("Reading the table"):
-        fields = schema_for(source, schema, goal)
+        fields = schema_for(source, schema, goal, ignore, text, time)
         data, row_count = read_dataset(source, fields, goal, registry)
     recipe = Recipe(fields_beside(goal, fields, registry), learning, registry, seed, limit)
-    plan = Plan.of(source, data, recipe, check_groups(group, source, data.goal.name), folds)
+    if any(field.time_sampling_interval for field in fields):
+        note(
+            "The schema has a timeSamplingInterval, but textop builds no lookback windows: "
+            "each row is predicted from its own fields alone."
+        )
+    with_goal = len(data)
+    data, outliers = without_outliers(data, recipe)
+    plan = Plan.of(source, data, recipe, group, folds)
     data = plan.data
     leaks = find_leaks(recipe, data)
     for leak in leaks:
@@ -79,8 +91,11 @@ def train(
         goal=data.goal.name,
         classes=data.goal.classes,
         rows=len(data),
-        rowsWithoutGoal=row_count - len(data),
-        rowsDigest=digest(data.table.select(list(fitted.transform.inputs))),
+        rowsWithoutGoal=row_count - with_goal,
+        outliers=outliers,
+        fingerprints=packed(
+            fingerprints(data.table.select(list(fitted.transform.inputs)), data.goal)
+        ),
         learner=learner if isinstance(learner, str) else ",".join(learner),
         seed=seed,
         maxAllowedFields=limit and limit.count,

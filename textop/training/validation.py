@@ -10,11 +10,11 @@ import numpy as np
 
 from textop import progress
 from textop.errors import DataError, TextopError, note
-from textop.features import Transform, input_fields
+from textop.features import Transform
 from textop.schema import Field, Schema
-from textop.training.dataset import Dataset, column_of, same_column
+from textop.training.dataset import Dataset, column_of
 from textop.training.fitting import Fit, Recipe, fit_learner, fit_transform
-from textop.training.groups import group_rows
+from textop.training.groups import Grouping
 from textop.training.metrics import Predictions, constant_prediction, metrics
 from textop.training.settings import settle
 from textop.training.splits import Split, latest_splits, random_splits
@@ -35,28 +35,34 @@ class Plan:
 
     @classmethod
     def of(
-        cls, source: Source, data: Dataset, recipe: Recipe, group: Sequence[str], folds: int | None
+        cls,
+        source: Source,
+        data: Dataset,
+        recipe: Recipe,
+        group: str | Sequence[str] | None,
+        folds: int | None,
     ) -> Plan:
-        def named(role: str) -> list[str]:
-            return [f.name for f in recipe.fields if recipe.registry.op_type(f).role == role]
-
-        inputs = input_fields(recipe.fields, recipe.registry)
-        texts = [f.name for f in inputs if recipe.registry.op_type(f).value_type == "text"]
-        identifiers, table = named("identifier"), data.table
-        for name in dict.fromkeys([*group, *identifiers]):
-            if name not in table.column_names:
-                table = table.append_column(name, column_of(source, name, "category", data.goal))
-        with progress.task("Finding repeated rows"):
-            groups, reasons = group_rows(
-                table, recipe.registry, asked=group, identifiers=identifiers, texts=texts
-            )
-        data = data.grouped(groups)
-        for clock in named("time")[:1]:
+        grouping = Grouping.of(source, data, recipe.fields, recipe.registry, group)
+        data, splits = data.grouped(grouping.groups), []
+        clock = next(
+            (f.name for f in recipe.fields if recipe.registry.op_type(f).role == "time"), None
+        )
+        if clock:
             times = np.asarray(column_of(source, clock, "time", data.goal))
-            if splits := latest_splits(times, groups, folds):
-                return cls(data, splits, reasons, clock)
-            note(f"{clock}: no rows are later than the rest, so validation takes rows at random.")
-        return cls(data, random_splits(data, folds, recipe.seed), reasons, None)
+            if not (splits := latest_splits(times, data.groups, folds)):
+                note(
+                    f"{clock}: no rows are later than the rest, so validation takes rows at random."
+                )
+        apart = [
+            Split(grouping.without_copies(*split), split.held)
+            for split in splits or random_splits(data, folds, recipe.seed)
+        ]
+        if not all(len(split.seen) for split in apart):
+            raise DataError(
+                "Every row that validation could fit on is a copy of one that it holds out. "
+                "Remove the repeated rows, or make the identifier INFORMATIONAL."
+            )
+        return cls(data, apart, grouping.reasons, clock if splits else None)
 
     def summary(self) -> dict[str, Any]:
         by_count = "holdout" if len(self.splits) == 1 else "folds"
@@ -66,7 +72,9 @@ class Plan:
             "timeField": self.time_field,
             "groupedBy": self.grouped_by,
             "groups": len(np.unique(self.data.groups)),
-            "fittedRows": [len(split.seen) for split in self.splits],
+            "fittedRows": [len(seen) for seen, _ in self.splits],
+            "heldOutRows": [len(held) for _, held in self.splits],
+            "satOutRows": [len(self.data) - len(seen) - len(held) for seen, held in self.splits],
         }
 
 
@@ -94,7 +102,9 @@ def validate(recipe: Recipe, plan: Plan) -> Validation:
         data.goal.take(positions[order]), np.vstack(predictions)[order], np.vstack(baselines)[order]
     )
     is_whole = last and last[0].fields.names == recipe.fields.names
-    summary = plan.summary() | {"foldScores": scores} | held_out.summary()
+    summary = (
+        plan.summary() | {"foldScores": scores} | held_out.summary(data.groups[positions[order]])
+    )
     return Validation(held_out, summary, last if is_whole else None)
 
 
@@ -109,6 +119,8 @@ def _fit_fold(recipe: Recipe, seen: Dataset, whole: Dataset) -> tuple[Recipe, Fi
         # A fault of the whole table is told in its terms. Otherwise the fold is just too small.
         fit_transform(settle(recipe, whole), whole)
         fields = Schema(field for field in recipe.fields if _can_fit(field, recipe, seen))
+        if lost := [name for name in recipe.fields.names if name not in fields.names]:
+            note(f"{', '.join(lost)}: a fold had too few rows to fit it, and did without it.")
         if not fields:
             return None
         settled = settle(replace(recipe, fields=fields), seen)
@@ -123,16 +135,3 @@ def _can_fit(field: Field, recipe: Recipe, seen: Dataset) -> bool:
     except TextopError:
         return False
     return True
-
-
-def check_groups(group: str | Sequence[str] | None, source: Source, goal: str) -> list[str]:
-    """The fields to group by, which must be columns of the table."""
-    names = [] if group is None else [group] if isinstance(group, str) else list(group)
-    for name in names:
-        if same_column(source, name, goal):
-            raise DataError(
-                f"{name}: grouping by the goal would hold out only values that the model has "
-                "never seen. Group by a field such as a customer or a machine.",
-                field=name,
-            )
-    return names

@@ -13,10 +13,11 @@ from textop.analytics.clusters.centres import Centres
 from textop.analytics.clusters.describing import describe, typical_rows
 from textop.analytics.outcome import one_hot
 from textop.analytics.study import Features, Study
+from textop.detection import Names, schema_for
 from textop.errors import DataError, TextopError, check_whole
 from textop.model import Metadata, Model, package
 from textop.schema import SchemaLike
-from textop.tables import TableLike
+from textop.tables import TableLike, open_table
 
 MAX_CLUSTERS = 100
 
@@ -47,6 +48,9 @@ def clusters(
     goal: str | None = None,
     goal_class: object = None,
     text_weight: float = 1.0,
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
     seed: int = 0,
     plugins: Iterable[object] | None = None,
 ) -> Clusters:
@@ -57,6 +61,8 @@ def clusters(
     check_whole("count", count, 2, MAX_CLUSTERS)
     if not (isinstance(text_weight, Real) and 0.01 <= text_weight <= 100):
         raise TextopError(f"--text-weight must be from 0.01 to 100, not {text_weight!r}.")
+    table = open_table(table)
+    schema = schema_for(table, schema, goal, ignore, text, time)
     if goal is not None:
         study = Study.of(table, goal, schema, goal_class=goal_class, seed=seed, plugins=plugins)
         return find_clusters(study, count, text_weight, seed)

@@ -19,11 +19,11 @@ from textop.analytics.profiles.confirming import Trial
 from textop.analytics.profiles.evidence import Evidence
 from textop.analytics.profiles.search import Candidate, Search
 from textop.analytics.study import Study
+from textop.detection import Names, schema_for
 from textop.errors import TextopError, check_whole
 from textop.schema import SchemaLike
-from textop.tables import TableLike
-from textop.training.groups import group_rows
-from textop.training.validation import check_groups
+from textop.tables import TableLike, open_table
+from textop.training.groups import Grouping
 
 MAX_COUNT, MAX_DEPTH = 200, 5
 _LEAST_ROWS = 10
@@ -63,6 +63,9 @@ def profiles(
     rank: str = Settings.rank,
     overlap: bool = True,
     group: str | Sequence[str] | None = None,
+    ignore: Names = (),
+    text: Names = (),
+    time: str | None = None,
     seed: int = 0,
     plugins: Iterable[object] | None = None,
 ) -> pd.DataFrame:
@@ -73,22 +76,16 @@ def profiles(
     """
     sign = direction(maximize, minimize, default=1)
     settings = Settings(sign, count, depth, min_share, rank, overlap, seed)
+    table = open_table(table)
+    schema = schema_for(table, schema, goal, ignore, text, time)
     study = Study.of(table, goal, schema, goal_class=goal_class, seed=seed, plugins=plugins)
     return find_profiles(study, related_rows(study, group), settings)
 
 
 def related_rows(study: Study, group: str | Sequence[str] | None = None) -> Evidence:
     """Rows that share a `group` field, an identifier, or nearly the same text."""
-    asked = check_groups(group, study.source, study.outcome.name)
-    table, identifiers = study.table, study.identifiers
-    for name in (*asked, *identifiers):
-        if name not in table.column_names:
-            table = table.append_column(name, study.labels(name))
-    with progress.task("Finding repeated rows"):
-        groups, _ = group_rows(
-            table, study.registry, asked=asked, identifiers=identifiers, texts=study.text_fields
-        )
-    return Evidence.of(groups, study.outcome, may_split=not asked)
+    grouping = Grouping.of(study.source, study.data, study.transform.schema, study.registry, group)
+    return Evidence.of(grouping.groups, study.outcome, may_split=not group)
 
 
 def find_profiles(study: Study, evidence: Evidence, settings: Settings) -> pd.DataFrame:

@@ -25,7 +25,7 @@ def inspect(
         raise TextopError(f"top: give a whole number of 1 or more, not {top!r}.")
     model = model if isinstance(model, Model) else load(model)
     check_findings(model)
-    found = model.metadata.model_dump(mode="json", exclude={"blocks"}) | {
+    found = model.metadata.model_dump(mode="json", exclude={"blocks", "fingerprints"}) | {
         "schema": model.schema.as_given(),
         "bytes": len(model.content),
         "blocks": [_block(block) for block in described_blocks(model)],

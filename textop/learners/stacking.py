@@ -20,37 +20,33 @@ _CATEGORIES = 100  # columns taken from the narrow sparse blocks
 
 
 @dataclass(frozen=True)
-class OnDigest(Learner):
-    """A learner that is given a dense block first: the numbers, the best sparse columns, and views.
+class Stacking:
+    """A dense block of the numbers, the best sparse columns, and linear predictions of the goal."""
 
-    The blocks that it was made from follow it.
-    """
-
-    learner: Learner
     terms: int
     """Columns taken from the wide blocks."""
-    with_views: bool = True
+    with_predictions: bool = True
 
-    def fit(self, examples: Examples) -> Predictor:
-        found = views(examples) if self.with_views else []
+    def fit(self, examples: Examples) -> tuple[StackedFeatures, Examples]:
+        """With the rows' own blocks, in which each row was held out of its predictions."""
+        found = views(examples) if self.with_predictions else []
         columns = _best_columns(examples, self.terms)
-        values = _side_by_side(examples.blocks, columns, [view.training for view in found])
-        fitted = self.learner.fit(replace(examples, blocks=values))
-        return _DigestFit(columns, [view.projection for view in found], fitted, self)
+        blocks = _side_by_side(examples.blocks, columns, [view.training for view in found])
+        features = StackedFeatures(columns, [view.projection for view in found])
+        return features, replace(examples, blocks=blocks)
 
 
 @dataclass(frozen=True)
-class _DigestFit(Predictor):
+class StackedFeatures:
+    """Puts the dense block first, and after it the blocks that it is made from."""
+
     columns: dict[int, np.ndarray | None]
     projections: Sequence[Projection]
-    inner: Predictor
-    learner: OnDigest
 
-    def predict(self, blocks: Sequence[Block]) -> np.ndarray:
-        projected = [projection.apply(blocks) for projection in self.projections]
-        return self.inner.predict(_side_by_side(blocks, self.columns, projected))
+    def apply(self, blocks: Sequence[Block]) -> list[Block]:
+        return _side_by_side(blocks, self.columns, [p.apply(blocks) for p in self.projections])
 
-    def export(self, blocks: Sequence[MatrixVar]) -> Var:
+    def export(self, blocks: Sequence[MatrixVar]) -> list[MatrixVar]:
         # A last bit can send a row down another branch. So the graph sums in double precision
         # the very float32 features that the kernel has, and both then round to the same float32.
         blocks = [
@@ -61,10 +57,33 @@ class _DigestFit(Predictor):
         ]
         picked = [dense_var(pick_var(blocks[at], own)) for at, own in self.columns.items()]
         projected = [p.export(blocks, precisely=True).astype(np.float32) for p in self.projections]
-        return self.inner.export([concat([*picked, *projected], axis=1), *blocks])
+        return [concat([*picked, *projected], axis=1), *blocks]
+
+
+@dataclass(frozen=True)
+class Stacked(Learner):
+    stacking: Stacking
+    learner: Learner
+
+    def fit(self, examples: Examples) -> Predictor:
+        features, stacked = self.stacking.fit(examples)
+        return _StackedFit(features, self.learner.fit(stacked), self)
+
+
+@dataclass(frozen=True)
+class _StackedFit(Predictor):
+    features: StackedFeatures
+    inner: Predictor
+    stacked: Stacked
+
+    def predict(self, blocks: Sequence[Block]) -> np.ndarray:
+        return self.inner.predict(self.features.apply(blocks))
+
+    def export(self, blocks: Sequence[MatrixVar]) -> Var:
+        return self.inner.export(self.features.export(blocks))
 
     def tuned(self) -> Learner:
-        return replace(self.learner, learner=self.inner.tuned() or self.learner.learner)
+        return replace(self.stacked, learner=self.inner.tuned() or self.stacked.learner)
 
 
 def _side_by_side(
