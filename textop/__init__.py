@@ -16,9 +16,9 @@ _MODULES = {
     "clusters": "analytics.clusters",
     "detect": "detection",
     "evaluate": "training",
-    "fit": "training.features",
-    "hookimpl": "hooks",
-    "inspect": "model.inspection",
+    "fit": "transforms",
+    "hookimpl": "registry.hooks",
+    "inspect": "explaining.inspection",
     "load": "model",
     "load_schema": "schema",
     "open_table": "tables",
@@ -39,17 +39,17 @@ if TYPE_CHECKING:
     from textop.errors import TextopError as TextopError
     from textop.estimators import Featurizer as Featurizer
     from textop.estimators import TextFeaturizer as TextFeaturizer
-    from textop.hooks import hookimpl as hookimpl
+    from textop.explaining.inspection import inspect as inspect
     from textop.model import Model as Model
     from textop.model import load as load
-    from textop.model.inspection import inspect as inspect
+    from textop.registry.hooks import hookimpl as hookimpl
     from textop.reporting.page import report as report
     from textop.schema import load_schema as load_schema
     from textop.serving import serve as serve
     from textop.tables import open_table as open_table
     from textop.training import evaluate as evaluate
     from textop.training import train as train
-    from textop.training.features import fit as fit
+    from textop.transforms import fit as fit
 
 __all__ = list(_MODULES)
 

@@ -1,53 +1,40 @@
 """Every name that a plugin may use. docs/plugins.md builds one."""
 
 from textop import graph
+from textop.common.progress import task
+from textop.common.threads import in_threads, row_slices
 from textop.errors import DataError, ModelFileError, SchemaError, needing_extra, note, suggest
 from textop.features import (
     Block,
-    ChunkedContext,
     Encoding,
     FitContext,
     FittedField,
-    Matrix,
-    MatrixVar,
     OpType,
     Reader,
     Step,
     dense,
 )
-from textop.features.passes import Pass, Passes
+from textop.features.passes import Pass
 from textop.graph import SparseVar, Var, op
-from textop.hooks import hookimpl
 from textop.learners import Examples, Learner, Predictor
-from textop.linalg import randomized_svd, threaded_product
-from textop.model.chunked import fit_chunks, summarize
 from textop.model.feature_files import feature_table
-from textop.progress import task
-from textop.scheduling import Connect, Mapper
+from textop.numerics.linalg import randomized_svd, threaded_product
+from textop.registry.hooks import hookimpl
+from textop.registry.scheduling import Mapper
 from textop.schema import Field, Options, TextOptions
 from textop.schema.spelling import comparable
 from textop.tables import Notations, Source, ValueType, as_frame
-from textop.text import (
-    FeatureKind,
-    PatternTokenizer,
-    Text,
-    TextVar,
-    Tokenizer,
-    TrainingText,
-    Vocabulary,
-    Words,
-    WordsVar,
-)
-from textop.text.chunked import ChunkedText
-from textop.text.fitting import VocabularyKind
+from textop.tables.margins import numbers_in
+from textop.text.fitting import FeatureKind, TrainingText
 from textop.text.kinds.tfidf import TfIdf
-from textop.threads import in_threads, row_spans
+from textop.transforms.chunked import fit_chunks, summarize
+from textop.words.reading import Text, TextVar
+from textop.words.tokenizers import PatternTokenizer, Tokenizer
+from textop.words.vocabulary import Vocabulary
+from textop.words.words import Words
 
 __all__ = [
     "Block",
-    "ChunkedContext",
-    "ChunkedText",
-    "Connect",
     "DataError",
     "Encoding",
     "Examples",
@@ -57,14 +44,11 @@ __all__ = [
     "FittedField",
     "Learner",
     "Mapper",
-    "Matrix",
-    "MatrixVar",
     "ModelFileError",
     "Notations",
     "OpType",
     "Options",
     "Pass",
-    "Passes",
     "PatternTokenizer",
     "Predictor",
     "Reader",
@@ -81,9 +65,7 @@ __all__ = [
     "ValueType",
     "Var",
     "Vocabulary",
-    "VocabularyKind",
     "Words",
-    "WordsVar",
     "as_frame",
     "comparable",
     "dense",
@@ -94,9 +76,10 @@ __all__ = [
     "in_threads",
     "needing_extra",
     "note",
+    "numbers_in",
     "op",
     "randomized_svd",
-    "row_spans",
+    "row_slices",
     "suggest",
     "summarize",
     "task",

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from textop.plugin import Connect, Mapper, hookimpl, needing_extra
+from textop.plugin import Mapper, hookimpl, needing_extra
 
 if TYPE_CHECKING:
     from textop_dask.frames import fit, score, transform
@@ -24,7 +24,7 @@ def connect(address: str) -> AbstractContextManager[Mapper]:
 
 
 @hookimpl
-def textop_schedulers() -> dict[str, Connect]:
+def textop_schedulers() -> dict[str, Any]:
     return {"tcp": connect, "tls": connect}
 
 

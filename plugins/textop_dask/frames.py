@@ -1,7 +1,5 @@
 """Dask DataFrames, whose partitions stay on the workers that hold them."""
 
-from __future__ import annotations
-
 import os
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -23,7 +23,7 @@ def listed_source(given: dict[str, list[str]] | str, text: Text) -> Source:
     if not 0 < len(pairs) <= _MOST_NAMES:
         raise SchemaError(f"entities: list 1 to {_MOST_NAMES:,} names, not {len(pairs):,}.")
     spellings = pa.array([name for _, name in pairs], pa.large_string())
-    finder, which = NameFinder.of(text.reader.read(spellings).words())
+    finder, which = NameFinder.of(text.like(spellings).words())
     members: dict[tuple[int, str], Member] = {}
     for thing, (group, name) in zip(which.tolist(), pairs, strict=True):
         if not group:

@@ -19,20 +19,20 @@ def mined_source(text: TrainingText, most: int, listed: Source | None) -> Source
     # Capitals say nothing in a row that is all capitals or a title; copies of a row say no more.
     rows = text.strings.filter(pc.match_substring_regex(text.strings, r"(?:^|\s)\p{Ll}")).unique()
     runs = _capitalised_runs(TrainingText(rows, _MARKS_APART, text.context))
-    candidates, which = NameFinder.of(text.reader.read(runs.names).words())
+    every_name, which = NameFinder.of(text.like(runs.names).words())
     names = which.take(runs.ids)
     names, run_rows = names[names > NONE], runs.rows[names > NONE]
 
     def tally(found: np.ndarray) -> np.ndarray:
-        return np.bincount(found, minlength=len(candidates))
+        return np.bincount(found, minlength=len(every_name))
 
     row_counts = tally(np.unique(names * len(rows) + run_rows) // max(len(rows), 1))
     # Too many matches show a common word; too few, a piece of a longer name ("Gold coast").
-    as_run, matched = tally(names), tally(candidates.find(text.reader.read(rows))[1])
+    as_run, matched = tally(names), tally(every_name.find(text.like(rows))[1])
     is_wanted = (matched < 2 * as_run) & (as_run < 2 * matched) & (row_counts >= _LEAST_ROWS)
     if listed:
         known = pa.array([member.name for member in listed.members], pa.large_string())
-        both = text.reader.read(pa.concat_arrays([runs.names, known])).words()
+        both = text.like(pa.concat_arrays([runs.names, known])).words()
         same = NameFinder.of(both)[1]
         is_wanted[which[np.isin(same[: len(which)], same[len(which) :]) & (which > NONE)]] = False
 
@@ -42,7 +42,7 @@ def mined_source(text: TrainingText, most: int, listed: Source | None) -> Source
     spelling = order[np.unique(which[order], return_index=True)[1]]
     wanted = np.flatnonzero(is_wanted)
     shown = runs.names.take(spelling[wanted[np.argsort(-row_counts[wanted], kind="stable")[:most]]])
-    finder, things = NameFinder.of(text.reader.read(shown).words())
+    finder, things = NameFinder.of(text.like(shown).words())
     pairs = zip(things.tolist(), shown.to_pylist(), strict=True)
     return Source(finder, [Member(thing, _CLASS, name) for thing, name in pairs])
 
@@ -60,7 +60,7 @@ def _capitalised_runs(text: TrainingText) -> Words:
     # A sentence's first word counts if it is capitalised elsewhere more often than not.
     votes = np.where(is_capital, ~opens, -1)
     is_capital &= ~opens | (np.bincount(words.ids, votes) > 0).take(words.ids)
-    is_stop = np.asarray(text.reader.rules.apply(tokens.names).is_null()).take(tokens.ids)
+    is_stop = (text.like(tokens.names).kept().lengths == 0).take(tokens.ids)
     is_capital &= ~is_stop
     is_link = np.isin(words.ids, np.flatnonzero(pc.is_in(words.names, pa.array(_LINKS))))
     is_link |= where("^[Tt]he$") & np.roll(is_link, 1)

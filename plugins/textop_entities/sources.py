@@ -50,6 +50,7 @@ class EntityCounts(Step):
     labels: list[str]
     top_names: dict[str, list[str]]
     """The commonest names of each class in the training rows."""
+    holds = "terms"
 
     @classmethod
     def fit(cls, sources: list[Source], text: Text, *, per_name: bool) -> EntityCounts:

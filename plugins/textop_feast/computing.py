@@ -71,7 +71,7 @@ def _feast_name(name: str, inputs: set[str]) -> str:
     return f"{name}__value" if name in inputs else name.replace(":", "%3A")
 
 
-def digest(model: textop.Model) -> str:
+def sha256_of(model: textop.Model) -> str:
     return hashlib.sha256(model.content).hexdigest()
 
 
@@ -83,9 +83,9 @@ def _pinned(path: Path, sha256: str) -> textop.Model:
 
 
 def check_pin(model: textop.Model, path: Path, sha256: str) -> None:
-    if digest(model) != sha256.lower():
+    if sha256_of(model) != sha256.lower():
         raise ModelFileError(
             f"{path} is not the file that the feature view is pinned to: its SHA-256 is "
-            f"{digest(model)}, not {sha256}. Restore the file, or pin the new one and apply the "
+            f"{sha256_of(model)}, not {sha256}. Restore the file, or pin the new one and apply the "
             "view again."
         )

@@ -12,7 +12,7 @@ from feast.types import Array, Bool, Float32, Float64, String
 
 import textop
 from textop.plugin import SchemaError, comparable, suggest
-from textop_feast.computing import check_pin, digest, results
+from textop_feast.computing import check_pin, results, sha256_of
 
 Source: TypeAlias = FeatureView | FeatureViewProjection | RequestSource
 
@@ -61,7 +61,11 @@ def feature_view(
     }
     views = {view: names for view, names in stored.items() if {*names} & {*matched.values()}}
     text = _FUNCTION.format(
-        path=str(path), sha256=digest(model), inputs=matched, as_vector=bool(as_vector), views=views
+        path=str(path),
+        sha256=sha256_of(model),
+        inputs=matched,
+        as_vector=bool(as_vector),
+        views=views,
     )
     defined: dict[str, Any] = {}
     exec(text, defined)
@@ -76,7 +80,7 @@ def feature_view(
         mode="pandas",
         udf=defined["textop_features"],
         udf_string=text,
-        **options | {"tags": {**options.get("tags", {}), "textop_sha256": digest(model)}},
+        **options | {"tags": {**options.get("tags", {}), "textop_sha256": sha256_of(model)}},
     )
 
 

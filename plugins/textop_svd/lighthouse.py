@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field, field_validator, model_validator
 
-from textop.plugin import DataError, Step, TrainingText, note
+from textop.plugin import DataError, Step, TrainingText, note, numbers_in
 from textop_svd.components import Components
 from textop_svd.lsa import LsaOptions
 from textop_svd.projection import Projection
@@ -75,16 +75,14 @@ def _first_groups(texts: pa.Array, pattern: str) -> pa.Array:
 
 def _stated_numbers(texts: pa.Array, pattern: str) -> np.ndarray:
     """NaN where there is none. A comma groups thousands in 1,200 and is a decimal mark in 1,5."""
-    stated = pc.utf8_trim_whitespace(_first_groups(texts, pattern))
-    is_grouped = pc.match_substring_regex(stated, r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
-    plain = pc.if_else(is_grouped, *(pc.replace_substring(stated, ",", new) for new in ("", ".")))
-    is_number = pc.match_substring_regex(plain, r"^[+-]?(\d{1,18}\.?\d*|\.\d+)$")
-    if len(others := stated.filter(pc.invert(is_number))):
+    stated = _first_groups(texts, pattern)
+    numbers = numbers_in(stated, decimal=".")
+    if len(others := stated.filter(np.isnan(numbers)).drop_null()):
         note(
             f"lighthouse: the pattern's first group is no number in {len(others):,} of the rows, "
             f"as in {others[0].as_py()!r:.40}. Those rows count as not stating one."
         )
-    return pc.if_else(is_number, plain, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return numbers
 
 
 def _ridge(scores: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, float]:

@@ -15,7 +15,7 @@ from textop.plugin import (
     Vocabulary,
     graph,
     in_threads,
-    row_spans,
+    row_slices,
 )
 
 _LDA_UPDATES, _NMF_UPDATES = 20, 30
@@ -56,7 +56,7 @@ class LdaMixture(Mixture):
                 shares = shares * dealt + 1 / width
             return shares / shares.sum(axis=1, keepdims=True)
 
-        return np.concatenate(in_threads(mix, row_spans(counts.indptr, 100_000 // width)))
+        return np.concatenate(in_threads(mix, row_slices(counts.indptr, 100_000 // width)))
 
     def export(self, text: TextVar) -> Var:
         counts, width = text.counts(self.vocabulary), self.topics.shape[1]

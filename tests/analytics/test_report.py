@@ -13,7 +13,7 @@ import textop
 from docs.screenshot import chromium
 from tests.analytics.planted import NUMBER_SCHEMA, SCHEMA, likelier, orders, schema
 from textop.errors import TextopWarning
-from textop.model.explaining import Effect
+from textop.explaining import Effect
 from textop.reporting.examples import pieces
 
 SCRIPT = "<script>document.title='changed'</script>"

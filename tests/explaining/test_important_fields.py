@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import textop
-from textop.model.explaining.rows import MAX_SEARCHED_BYTES
+from textop.explaining.rows import MAX_SEARCHED_BYTES
 from textop.registry import registry_with
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*give the goal away")

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 from sklearn.metrics import mutual_info_score
 
-from textop.information import (
+from textop.numerics.information import (
     BINS,
     binned,
     column_information,

@@ -45,7 +45,7 @@ def test_a_plugin_uses_only_public_names(package):
     [
         "import textop.text",
         "from textop import linalg",
-        "from textop.text.words import Words",
+        "from textop.words.words import Words",
         "import textop\ntextop.registry.Registry()",
         "from textop_svd.lsa import Lsa",
     ],
@@ -59,3 +59,13 @@ def test_loading_the_plugins_does_not_load_scikit_learn():
         "import sys, textop_entities, textop_svd, textop_topics; exit('sklearn' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("package", PACKAGES, ids=lambda path: path.name)
+def test_a_plugin_leaves_a_texts_reader_alone(package):
+    assert not [file for file in package.rglob("*.py") if ".reader" in file.read_text("utf-8")]
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = (ROOT / "docs" / "plugins.md").read_text("utf-8")
+    assert not [name for name in textop.plugin.__all__ if f"`{name}`" not in manual]

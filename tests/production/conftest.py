@@ -40,4 +40,4 @@ def files(tmp_path_factory, orders, model, features):
 def small_chunks(monkeypatch):
     """Chunks of 50 rows, so that small tables take every path that large ones do."""
     monkeypatch.setattr("textop.tables.source.BATCH_ROWS", 50)
-    monkeypatch.setattr("textop.model.chunked.CHUNK_BYTES", 1)
+    monkeypatch.setattr("textop.transforms.chunked.CHUNK_BYTES", 1)

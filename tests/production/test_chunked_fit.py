@@ -12,8 +12,8 @@ from tests.support import text_schema
 from textop.cli import main
 from textop.demo import SCHEMA
 from textop.errors import DataError, TextopWarning
-from textop.model import chunked
 from textop.text import merging
+from textop.transforms import chunked, fitting
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 
@@ -40,7 +40,7 @@ def zipf_texts(rows, seed=0):
 def passes(monkeypatch):
     """One entry for each reading of the table."""
     seen, summarize = [], chunked.summarize
-    monkeypatch.setattr(chunked, "summarize", lambda *a, **k: seen.append(1) or summarize(*a, **k))
+    monkeypatch.setattr(fitting, "summarize", lambda *a, **k: seen.append(1) or summarize(*a, **k))
     return seen
 
 
@@ -130,7 +130,7 @@ def test_a_large_file_is_read_in_chunks_unasked(monkeypatch, files, tmp_path, pa
 
     whole = run()
     assert not passes
-    monkeypatch.setattr(chunked, "IN_MEMORY_BYTES", 10_000)
+    monkeypatch.setattr(fitting, "IN_MEMORY_BYTES", 10_000)
     assert run() == whole
     assert passes
 

@@ -7,8 +7,8 @@ import zipfile
 import pyarrow as pa
 import pytest
 
+from textop.common.outputs import printable, refuse_overwrite, replacing
 from textop.errors import DataError, TextopError
-from textop.outputs import printable, refuse_overwrite, replacing
 from textop.tables import open_table, write_table
 
 SUFFIXES = [".csv", ".tsv", ".parquet", ".jsonl", ".xlsx"]
@@ -80,7 +80,7 @@ def test_a_failure_leaves_the_previous_file(saved, suffix, error, message):
 def test_a_killed_process_leaves_the_previous_file(saved):
     path = saved("before")
     script = (
-        "import os, sys; from textop.outputs import replacing\n"
+        "import os, sys; from textop.common.outputs import replacing\n"
         "with replacing(sys.argv[1]) as draft: draft.write_text('half'); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from textop.analytics.options import class_position
+from textop.datasets.goals import Goal
 from textop.errors import DataError
-from textop.information import BINNINGS
+from textop.numerics.information import BINNINGS
 from textop.schema.spelling import spell
-from textop.training.goals import Goal
 
 
 @dataclass(frozen=True, eq=False)

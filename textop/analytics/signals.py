@@ -1,7 +1,5 @@
 """Signals: how much each field and each term tells about the goal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,10 +11,16 @@ from scipy.special import chdtrc
 from textop.analytics.outcome import Outcome, one_hot
 from textop.analytics.phrases import clarity, has_marks, leaders
 from textop.analytics.study import Study
-from textop.analytics.variables import MISSING, Levels, Numbers, Terms, spell_number
+from textop.analytics.variables import MISSING, Categories, Numbers, Terms, spell_number
 from textop.detection import Names, schema_for
 from textop.errors import TextopError, check_whole
-from textop.information import BINNINGS, BINS, column_information, entropy, shared_information
+from textop.numerics.information import (
+    BINNINGS,
+    BINS,
+    column_information,
+    entropy,
+    shared_information,
+)
 from textop.schema import SchemaLike
 from textop.tables import TableLike, open_table
 
@@ -94,9 +98,9 @@ def telling_values(signal: Signal, least_rows: int = 1) -> list[dict[str, Any]]:
     return sorted(values[:_VALUES_SHOWN], key=lambda value: -value["mean"])
 
 
-def _of_field(variable: Levels | Numbers, outcome: Outcome, bins: str) -> Signal:
+def _of_field(variable: Categories | Numbers, outcome: Outcome, bins: str) -> Signal:
     """Its own figures are those of its most telling value."""
-    if isinstance(variable, Levels):
+    if isinstance(variable, Categories):
         feature = label = variable.field
         names, codes = variable.values, variable.codes
     else:

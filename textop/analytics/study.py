@@ -12,15 +12,15 @@ import pyarrow as pa
 
 from textop.analytics.outcome import Outcome
 from textop.analytics.variables import Variable, variables_of
+from textop.datasets.dataset import Dataset, fields_beside, read_dataset
 from textop.detection import schema_for
 from textop.errors import check_whole, note
 from textop.features import Block, FitContext, Transform
-from textop.model.transforms import fit_transform
 from textop.registry import Registry, registry_with
 from textop.schema import SchemaLike
 from textop.schema.spelling import spell
-from textop.tables import Source, TableLike, open_table
-from textop.training.dataset import Dataset, fields_beside, read_dataset
+from textop.tables import Source, TableLike, open_table, text_fields
+from textop.transforms.fitting import fit_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Features:
     ) -> Features:
         check_whole("seed", seed, 0, 2**31)
         registry, source = registry_with(plugins), open_table(table)
-        transform, blocks, rows = fit_transform(source, schema, registry, seed)
+        transform, blocks, rows = fit_features(source, schema, registry, seed)
         return Features(source, registry, transform, blocks, rows, np.arange(len(rows)))
 
     def excerpts(self, rows: Sequence[int] | np.ndarray, size: int = 200) -> list[str]:
@@ -73,7 +73,7 @@ class Features:
 
     @property
     def text_fields(self) -> list[str]:
-        return [name for name, value_type in self.transform.inputs.items() if value_type == "text"]
+        return text_fields(self.transform.inputs)
 
 
 @dataclass(frozen=True, eq=False)

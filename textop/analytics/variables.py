@@ -1,7 +1,5 @@
 """Any opType's blocks as the three things an analyst reads: terms, levels and numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -10,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csc_array, csr_array
 
-from textop.features import Block, Transform
+from textop.features import Block, Transform, dense
 from textop.schema.spelling import spell
 
 MISSING = "(missing)"
@@ -28,7 +26,7 @@ class Terms:
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class Categories:
     """A field with one of a few values in each row."""
 
     field: str
@@ -47,7 +45,7 @@ class Numbers:
     values: np.ndarray
 
 
-Variable: TypeAlias = Terms | Levels | Numbers
+Variable: TypeAlias = Terms | Categories | Numbers
 
 
 def variables_of(transform: Transform, blocks: Sequence[Block], table: pa.Table) -> list[Variable]:
@@ -56,36 +54,40 @@ def variables_of(transform: Transform, blocks: Sequence[Block], table: pa.Table)
 
 def _read(block: Block, transform: Transform, column: pa.ChunkedArray) -> Iterator[Variable]:
     encoding = block.encoding
-    field, kind, names = encoding.field, encoding.kind, encoding.step.names
+    field, holds, names = encoding.field, block.holds, encoding.step.names
     value_type = transform.inputs[field]
-    has_number = any((e.field, e.kind) == (field, "number") for e in transform.encodings)
-    if kind == "missing" and has_number:
+    has_number = any((e.field, e.step.holds) == (field, "number") for e in transform.encodings)
+    if holds == "indicator" and has_number:
         return  # the number's own variable tells where it is missing
-    if kind == "number" and block.width == 1 and value_type in ("boolean", "category", "level"):
+    if holds == "number" and block.width == 1 and value_type in ("boolean", "category", "level"):
         yield _ranked(field, block.values[:, 0], column, is_ordered=value_type != "boolean")
-    elif kind == "number" and block.width == 1 and value_type == "number":
+    elif holds == "number" and block.width == 1 and value_type == "number":
         yield Numbers(field, field, field, np.asarray(column.cast(pa.float64())))
-    elif not block.is_sparse:
+    elif holds in ("number", "indicator", "embedding"):
         words = encoding.step.describe().get("topWords") or [[]] * block.width
         for at, feature in enumerate(encoding.names):
-            label = f"{field} {encoding.label or kind} {names[at]}".strip()
+            label = f"{field} {encoding.label or encoding.kind} {names[at]}".strip()
             if words[at]:
                 label += f" ({', '.join(words[at][:_NAMING_WORDS])})"
-            yield Numbers(field, feature, label, block.values[:, at].astype(np.float64))
+            yield Numbers(
+                field, feature, label, dense(block.values[:, [at]])[:, 0].astype(np.float64)
+            )
     else:
         present = csr_array(block.values != 0, dtype=np.float32)
-        if kind == "category" and (np.diff(present.indptr) == 1).all():
-            yield Levels(field, list(names), present.indices)
+        if holds == "levels" and (np.diff(present.indptr) == 1).all():
+            yield Categories(field, list(names), present.indices)
         else:
             yield Terms(field, encoding.names, names, present.tocsc())
 
 
-def _ranked(field: str, ranks: np.ndarray, column: pa.ChunkedArray, *, is_ordered: bool) -> Levels:
+def _ranked(
+    field: str, ranks: np.ndarray, column: pa.ChunkedArray, *, is_ordered: bool
+) -> Categories:
     """The values of a field that is encoded as one number, in the order of that number."""
     ranks = np.where(np.asarray(column.is_valid()), ranks, np.inf)
     _, firsts, codes = np.unique(ranks, return_index=True, return_inverse=True)
     values = [MISSING if v is None else spell(v) for v in column.take(firsts).to_pylist()]
-    return Levels(field, values, codes, is_ordered)
+    return Categories(field, values, codes, is_ordered)
 
 
 def spell_number(number: float, step: float) -> str:

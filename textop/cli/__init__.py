@@ -23,8 +23,8 @@ from textop.cli import (
     training,
 )
 from textop.cli.terminal import discard_output, say, showing_progress
+from textop.common.outputs import cant_write
 from textop.errors import TextopError, TextopWarning
-from textop.outputs import cant_write
 
 app = typer.Typer(
     help="Predict from tables with free text, and score from one ONNX file.",

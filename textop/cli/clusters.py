@@ -18,7 +18,7 @@ from textop.cli.parameters import (
 )
 from textop.cli.terminal import as_text, file_size, show, show_json, show_table
 from textop.cli.terminal import count as counted
-from textop.outputs import check_writable
+from textop.common.outputs import check_writable
 
 
 @reads_table

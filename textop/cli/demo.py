@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from textop.cli.terminal import count, file_size, show, show_table
+from textop.common.outputs import cant_write, replacing
 from textop.errors import ExportError, TextopError
-from textop.outputs import cant_write, replacing
 
 _SHOWN_ROWS = 5
 

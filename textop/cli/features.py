@@ -22,7 +22,7 @@ from textop.cli.parameters import (
     reads_table,
 )
 from textop.cli.terminal import count, file_size, say, show, show_json, show_table
-from textop.outputs import check_writable
+from textop.common.outputs import check_writable
 
 
 @reads_table
@@ -50,7 +50,7 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Learn a table's features, and save the transform as one ONNX file."""
-    from textop.training.features import fit
+    from textop.transforms.fitting import fit
 
     check_writable(output, ".onnx")
     model = fit(

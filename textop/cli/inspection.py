@@ -25,8 +25,8 @@ def inspect(
     as_json: Json = False,
 ) -> None:
     """Show a file's schema, features, metrics, strongest terms and versions."""
+    from textop.explaining.inspection import inspect
     from textop.model import load
-    from textop.model.inspection import inspect
 
     if schema_only:
         show_schema(load(model).schema.as_given())

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from textop.outputs import refuse_overwrite
+from textop.common.outputs import refuse_overwrite
 
 Data = Annotated[
     Any,

@@ -25,7 +25,7 @@ def score(
 ) -> None:
     """Predict each row of a table with a file from `train`."""
     from textop.model import load
-    from textop.model.drift import Drift, drift_lines
+    from textop.modelfile.drift import Drift, drift_lines
     from textop.tables import write_table
 
     loaded, rows = load(model), 0

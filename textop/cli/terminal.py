@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from textop import progress
-from textop.outputs import printable
+from textop.common import progress
+from textop.common.outputs import printable
 
 
 def say(message: str) -> None:

@@ -23,7 +23,7 @@ from textop.cli.parameters import (
     reads_table,
 )
 from textop.cli.terminal import count, file_size, show, show_json, show_table
-from textop.outputs import check_writable
+from textop.common.outputs import check_writable
 
 if TYPE_CHECKING:
     from textop.model import Model
@@ -107,7 +107,7 @@ def train(
 @reads_table
 def evaluate(model: ModelFile, data: Data, as_json: Json = False) -> None:
     """Measure a model on a table that has its goal, beside a constant baseline."""
-    from textop.model.drift import drift_lines
+    from textop.modelfile.drift import drift_lines
     from textop.training import evaluate
 
     found = evaluate(model, data)

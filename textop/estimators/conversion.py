@@ -1,7 +1,5 @@
 """A featurizer as one step of a pipeline that skl2onnx converts."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """textop's transforms as scikit-learn transformers."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
@@ -13,17 +11,17 @@ from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted
 
+from textop.datasets.selection import FieldLimit
 from textop.errors import DataError
 from textop.estimators.conversion import Convertible
 from textop.features import Block, Matrix, side_by_side
 from textop.features.verification import sample_rows
 from textop.model import Model
-from textop.model.transforms import export_transform
 from textop.registry import registry_with
 from textop.schema import SchemaLike
 from textop.tables import STRING_TYPES, TableLike, convert, open_aligned
-from textop.training.features import fit_features
-from textop.training.selection import FieldLimit
+from textop.transforms.exporting import export_transform
+from textop.transforms.fitting import fit_features
 
 
 class _Featurizer(Convertible, TransformerMixin, BaseEstimator):
@@ -60,7 +58,7 @@ class _Featurizer(Convertible, TransformerMixin, BaseEstimator):
         self.to_model(sparse=sparse).save(path)
 
     def _repr_html_(self) -> str:
-        from textop.reporting.notebook import transform_html
+        from textop.rendering.notebook import transform_html
 
         if not hasattr(self, "transform_"):
             return str(estimator_html_repr(self))

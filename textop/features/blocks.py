@@ -9,6 +9,7 @@ from scipy import sparse
 from textop.errors import DataError
 from textop.features.steps import Encoding, Matrix, MatrixVar
 from textop.graph import SparseVar, Var, concat
+from textop.schema.blocks import Holds
 
 MAX_DENSE_VALUES = 1_000_000_000
 
@@ -23,6 +24,10 @@ class Block:
     @property
     def is_sparse(self) -> bool:
         return bool(sparse.issparse(self.values))
+
+    @property
+    def holds(self) -> Holds:
+        return self.encoding.step.holds or ("terms" if self.is_sparse else "embedding")
 
     @property
     def width(self) -> int:

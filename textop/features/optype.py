@@ -1,21 +1,17 @@
 """What an opType is: the way one sort of field is read and encoded."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import pyarrow as pa
 
 from textop.features.passes import ROW, Passes
 from textop.features.sampling import sample_pass
 from textop.features.steps import Encoding, Reader
+from textop.registry import Registry
 from textop.schema import Field
 from textop.tables import ValueType, convert
-
-if TYPE_CHECKING:
-    from textop.registry import Registry
 
 SAMPLE_ROWS, SAMPLE_BYTES = 100_000, 32_000_000
 

@@ -4,13 +4,13 @@ A fit is a generator: it yields a `Pass`, and is sent that pass's summary of the
 So the same fit runs over a file or a cluster, and many fields share each reading of the rows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import pyarrow as pa
+
+from textop.common.generators import in_rounds
 
 Result = TypeVar("Result")
 
@@ -29,34 +29,15 @@ class Pass(NamedTuple):
 Passes: TypeAlias = Generator[Pass, Any, Result]
 
 
-def complete(fit: Passes[Result], run: Callable[[Pass], Any]) -> Result:
-    """Run each pass that the fit asks for, and give its result."""
-    summary = None
-    while True:
-        try:
-            wanted = fit.send(summary)
-        except StopIteration as end:
-            return end.value
-        summary = run(wanted)
-
-
 def together(fits: Sequence[Passes[Any]]) -> Passes[list[Any]]:
     """Several fits in as many passes as the longest needs."""
-    results: list[Any] = [None] * len(fits)
-    summaries: dict[int, Any] = dict.fromkeys(range(len(fits)))
-    while True:
-        wanted = {}
-        for at in list(summaries):
-            try:
-                wanted[at] = fits[at].send(summaries.pop(at))
-            except StopIteration as end:
-                results[at] = end.value
-        if not wanted:
-            return results
+
+    def join(wanted: dict[int, Pass]) -> tuple[Pass, Callable[[Any], dict[int, Any]]]:
         distinct = list(dict.fromkeys(wanted.values()))
         joint = Pass(partial(_summarize_each, distinct), partial(_merge_each, distinct))
-        found = dict(zip(distinct, (yield joint), strict=True))
-        summaries = {at: found[one] for at, one in wanted.items()}
+        return joint, lambda found: {at: found[distinct.index(one)] for at, one in wanted.items()}
+
+    return in_rounds(fits, join)
 
 
 def _summarize_each(passes: Sequence[Pass], chunk: pa.Table) -> list[Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -12,6 +12,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from textop.graph import SparseVar, Var
+from textop.schema.blocks import Holds
 
 Matrix: TypeAlias = np.ndarray | csr_array
 """A block of columns in the kernel."""
@@ -21,6 +22,22 @@ MatrixVar: TypeAlias = Var | SparseVar
 
 class Step(ABC):
     """Fitted state that turns a field into a block of columns."""
+
+    @property
+    def holds(self) -> Holds | None:
+        """What the columns are. With None, sparse ones are terms and dense ones an embedding."""
+        return None
+
+    @property
+    def cache_key(self) -> Hashable | None:
+        """For a step that learns nothing from the rows: all that its result depends on, beside the
+        field's value. `train` then computes each distinct value once, and not in every fold."""
+        return None
+
+    @property
+    def batch_rows(self) -> int | None:
+        """The most rows that its kernel or its graph may be given at a time."""
+        return None
 
     @property
     @abstractmethod
@@ -50,6 +67,9 @@ class Selection(Step):
 
     step: Step
     columns: np.ndarray
+
+    holds = property(lambda self: self.step.holds)
+    batch_rows = property(lambda self: self.step.batch_rows)
 
     @property
     def names(self) -> list[str]:

@@ -5,23 +5,21 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
-from textop import progress
+from textop.common import progress
 from textop.errors import DataError, SchemaError
 from textop.features.blocks import Block
+from textop.features.computing import compute_block
 from textop.features.optype import FitContext
 from textop.features.steps import Encoding, MatrixVar, Reader
 from textop.graph import Var
+from textop.registry import Registry
 from textop.schema import Field, Schema
 from textop.tables import STRING_TYPES, Notations, Source, ValueType
-
-if TYPE_CHECKING:
-    from textop.registry import Registry
 
 
 def input_fields(schema: Iterable[Field], registry: Registry) -> list[Field]:
@@ -72,10 +70,12 @@ class Transform:
         readers, blocks = [], []
         with progress.task("Learning features", len(fields)) as advance:
             for field in fields:
-                op_type = context.registry.op_type(field)
-                fitted = op_type.fit(field, context.table[field.name], context)
+                column = context.table[field.name]
+                fitted = context.registry.op_type(field).fit(field, column, context)
                 readers.append(fitted.reader)
-                blocks += [_block(encoding, fitted.source) for encoding in fitted.encodings]
+                blocks += [
+                    compute_block(e, fitted.reader, column, fitted.source) for e in fitted.encodings
+                ]
                 advance(1)
         blocks = [block for block in blocks if block.width]
         return cls.of(schema, context.registry, readers, [b.encoding for b in blocks]), blocks
@@ -97,7 +97,10 @@ class Transform:
     def transform(self, table: pa.Table) -> list[Block]:
         """The blocks of a table that was read as `inputs` says."""
         sources = {name: reader.read(table[name]) for name, reader in self.readers.items()}
-        return [_block(encoding, sources[encoding.field]) for encoding in self.encodings]
+        return [
+            compute_block(e, self.readers[e.field], table[e.field], sources[e.field])
+            for e in self.encodings
+        ]
 
     def export(self, columns: Mapping[str, Var]) -> list[MatrixVar]:
         """The same blocks in the graph; dense ones are float32."""
@@ -133,10 +136,3 @@ class Transform:
         return replace(
             self, inputs=inputs, readers={n: self.readers[n] for n in used}, encodings=encodings
         )
-
-
-def _block(encoding: Encoding, source: Any) -> Block:
-    values = encoding.step.transform(source)
-    if sparse.issparse(values):
-        return Block(encoding, sparse.csr_array(values, dtype=np.float32))
-    return Block(encoding, np.asarray(values, np.float32))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from textop.errors import ExportError, SchemaError
-from textop.graph.variables import Tape, Var, element_type, node, nodes, tape
+from textop.graph.variables import Tape, Var, const, element_type, node, nodes, tape
 
 if TYPE_CHECKING:
     import onnx
@@ -107,27 +107,50 @@ def stack_each(compute: Callable[..., Var], *matrices: Var) -> Var:
 
 
 def inline(model: onnx.ModelProto, *inputs: Var) -> list[Var]:
-    """Splice in a converted model, which must have been made for `OPSETS`, and give its outputs."""
-    from onnx import compose, helper
+    """Splice in another model, converted to textop's opset, and give its outputs."""
+    from onnx import compose, helper, numpy_helper
 
-    if unknown := {step.domain for step in model.graph.node} - {*OPSETS, "ai.onnx"}:
-        raise ExportError(f"A converted model needs operators from {sorted(unknown)}.")
     recorded = tape.get()
-    graph = compose.add_prefix_graph(model.graph, f"textop_{next(recorded.numbers)}_")
-    for declared, value in zip(graph.input, inputs, strict=True):
-        recorded.nodes.append(helper.make_node("Identity", [value.name], [declared.name]))
+    graph = compose.add_prefix_graph(_converted(model).graph, f"textop_{next(recorded.numbers)}_")
+    given = {weights.name: const(numpy_helper.to_array(weights)) for weights in graph.initializer}
+    wanted = [declared.name for declared in graph.input if declared.name not in given]
+    for name, value in [*given.items(), *zip(wanted, inputs, strict=True)]:
+        recorded.nodes.append(helper.make_node("Identity", [value.name], [name]))
     recorded.nodes.extend(graph.node)
-    recorded.constants.extend(graph.initializer)
     return [
         Var(output.name, helper.tensor_dtype_to_np_dtype(output.type.tensor_type.elem_type))
         for output in graph.output
     ]
 
 
+def _converted(model: onnx.ModelProto) -> onnx.ModelProto:
+    from onnx import version_converter
+
+    versions = {opset.domain.removeprefix("ai.onnx"): opset.version for opset in model.opset_import}
+    domains = {step.domain for step in model.graph.node}
+    if unknown := domains - {*OPSETS, "ai.onnx"}:
+        raise ExportError(f"The model to inline needs operators from {sorted(unknown)}.")
+    if "ai.onnx.ml" in domains and versions[".ml"] > OPSETS["ai.onnx.ml"]:
+        raise ExportError(
+            f"The model to inline has ai.onnx.ml {versions['.ml']}, which can't be converted. "
+            f"Export it for version {OPSETS['ai.onnx.ml']}."
+        )
+    if not domains & {"", "ai.onnx"} or versions[""] == OPSETS[""]:
+        return model
+    try:
+        return version_converter.convert_version(model, OPSETS[""])
+    except (RuntimeError, version_converter.ConvertError) as error:
+        raise ExportError(
+            f"The model to inline has opset {versions['']}, which doesn't convert to "
+            f"{OPSETS['']}: {str(error).rpartition('failed: ')[2]}. Export it for that one."
+        ) from None
+
+
 def _subgraph(
     compute: Callable[..., Sequence[Var]], dtypes: Sequence[DTypeLike] = (), scalars: int = 0
 ) -> tuple[onnx.GraphProto, list[Var]]:
-    with recording(Tape(tape.get().numbers)) as recorded:
+    with recording(Tape(tape.get().numbers, home=tape.get().home)) as recorded:
+        recorded.home = recorded.home or recorded
         arguments = [recorded.variable(dtype) for dtype in dtypes]
         results = list(compute(*arguments))
         # Each result of a subgraph must be made by a node of its own.

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-_BATCH_ROWS = 512
+BATCH_ROWS = 512
 _BATCH_BYTES = 1_000_000  # rows × the longest row, since some string operators pad to that
 _SIDE_FILE_FOLDER = "session.model_external_initializers_file_folder_path"
 
@@ -41,11 +41,11 @@ def as_feeds(table: pa.Table) -> dict[str, np.ndarray]:
     }
 
 
-def batches(table: pa.Table, max_rows: int = _BATCH_ROWS) -> Iterator[pa.Table]:
+def batches(table: pa.Table, max_rows: int = BATCH_ROWS) -> Iterator[pa.Table]:
     """Consecutive slices of the table, at least one."""
     sizes, start = string_sizes(table), 0
     while True:
-        longest = np.maximum.accumulate(sizes[start : start + min(max_rows, _BATCH_ROWS)])
+        longest = np.maximum.accumulate(sizes[start : start + min(max_rows, BATCH_ROWS)])
         padded = longest * np.arange(1, len(longest) + 1)
         count = max(1, int(np.searchsorted(padded, _BATCH_BYTES, side="right")))
         yield table.slice(start, count)

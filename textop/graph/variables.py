@@ -6,6 +6,7 @@ than a small table takes to fit.
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -24,6 +25,7 @@ _RESULT_TYPES: dict[str, DTypeLike] = {
     **dict.fromkeys(["IsNaN", "IsInf", "RegexFullMatch"], bool),
     **dict.fromkeys(["Shape", "Size", "NonZero", "ArgMax", "ArgMin"], np.int64),
 }
+_LARGE_BYTES = 16_000  # from this size, equal constants are stored once
 _END = np.iinfo(np.int64).max
 
 
@@ -34,6 +36,9 @@ class Tape:
     numbers: Iterator[object] = field(default_factory=itertools.count)
     nodes: list[onnx.NodeProto] = field(default_factory=list)
     constants: list[onnx.TensorProto] = field(default_factory=list)
+    home: Tape | None = field(default=None, repr=False, compare=False)
+    """The outermost branch around it. That keeps the large constants, which all within can read."""
+    large: dict[object, Var] = field(default_factory=dict)
 
     def variable(self, dtype: DTypeLike) -> Var:
         return Var(f"textop_{next(self.numbers)}", np.dtype(dtype))
@@ -129,8 +134,16 @@ def const(value: Any, dtype: DTypeLike | None = None) -> Var:
     array = np.asarray(value, dtype)
     if array.dtype.kind == "U":
         array = np.asarray(value, object)
-    variable = tape.get().variable(array.dtype)
-    tape.get().constants.append(numpy_helper.from_array(array, variable.name))
+    onto, key = tape.get(), None
+    if array.nbytes >= _LARGE_BYTES and array.dtype != object:
+        onto = onto.home or onto
+        key = array.dtype, array.shape, hashlib.sha256(array.tobytes()).digest()
+        if key in onto.large:
+            return onto.large[key]
+    variable = onto.variable(array.dtype)
+    onto.constants.append(numpy_helper.from_array(array, variable.name))
+    if key:
+        onto.large[key] = variable
     return variable
 
 

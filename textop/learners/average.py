@@ -1,12 +1,9 @@
 """Several learners as one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +12,7 @@ from textop.features import Block, MatrixVar
 from textop.graph import Var
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
-
-if TYPE_CHECKING:
-    from textop.registry import Registry
+from textop.registry import Registry
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from textop.common.threads import in_threads, thread_count
 from textop.features import Block
 from textop.learners.projection import Part, Projection, pick
-from textop.threads import in_threads, row_spans, thread_count
+from textop.numerics.linalg import row_parts, threaded_product
 
 _DENSE_LENGTH = 0.5
 _GRAM_ROWS = 600
@@ -23,7 +24,7 @@ class Design:
     """Some blocks side by side, scaled so that one penalty suits them all.
 
     A sparse block keeps its zeros and gets rows of length 1 on average. A dense one is
-    standardised column by column. `emphasis` then multiplies the columns of some sparse blocks,
+    standardised column by column. `weighting` then multiplies the columns of some sparse blocks,
     and those that it multiplies by 0 are left out.
     """
 
@@ -31,11 +32,11 @@ class Design:
         self,
         blocks: Sequence[Block],
         chosen: Sequence[int] | None = None,
-        emphasis: Mapping[int, np.ndarray] | None = None,
+        weighting: Mapping[int, np.ndarray] | None = None,
     ) -> None:
         self.blocks = {at: blocks[at] for at in (range(len(blocks)) if chosen is None else chosen)}
         self.scalings = {
-            at: _Scaling.of(block, (emphasis or {}).get(at)) for at, block in self.blocks.items()
+            at: _Scaling.of(block, (weighting or {}).get(at)) for at, block in self.blocks.items()
         }
         parts = [self.scalings[at].apply(block) for at, block in self.blocks.items()]
         self.matrix: sparse.csr_array = sparse.hstack(parts, format="csr")
@@ -64,9 +65,10 @@ class Design:
         """`matrix.T @ amounts`."""
         return reduce(add, in_threads(lambda part: part[1].T @ amounts[part[0]], self._parts))
 
-    def times(self, weights: np.ndarray) -> np.ndarray:
+    @cached_property
+    def times(self) -> Callable[[np.ndarray], np.ndarray]:
         """`matrix @ weights`."""
-        return np.concatenate(in_threads(lambda part: part[1] @ weights, self._parts))
+        return threaded_product(self.matrix, self._entries_a_thread)
 
     def kernel(self, amounts: np.ndarray) -> np.ndarray:
         """`matrix @ matrix.T @ amounts`, which is all that the solvers ask of the features."""
@@ -80,16 +82,11 @@ class Design:
 
     @cached_property
     def _parts(self) -> list[tuple[slice, sparse.csr_array]]:
-        """A run of rows for each thread, sharing the matrix's memory."""
-        matrix, parts = self.matrix, []
-        for rows in row_spans(
-            matrix.indptr, max(matrix.nnz // thread_count() + 1, _THREADED_ENTRIES)
-        ):
-            offsets = matrix.indptr[rows.start : rows.stop + 1]
-            cells = slice(offsets[0], offsets[-1])
-            arrays = matrix.data[cells], matrix.indices[cells], offsets - offsets[0]
-            parts.append((rows, sparse.csr_array(arrays, (len(offsets) - 1, matrix.shape[1]))))
-        return parts
+        return row_parts(self.matrix, self._entries_a_thread)
+
+    @property
+    def _entries_a_thread(self) -> int:
+        return max(self.matrix.nnz // thread_count() + 1, _THREADED_ENTRIES)
 
 
 class _Scaling(NamedTuple):
@@ -101,7 +98,7 @@ class _Scaling(NamedTuple):
     bounds: np.ndarray | None = None
 
     @classmethod
-    def of(cls, block: Block, emphasis: np.ndarray | None) -> _Scaling:
+    def of(cls, block: Block, weighting: np.ndarray | None) -> _Scaling:
         values = block.values
         if isinstance(values, np.ndarray):
             spread = values.std(axis=0, dtype=np.float64) * np.sqrt(block.width) / _DENSE_LENGTH
@@ -109,12 +106,12 @@ class _Scaling(NamedTuple):
             varies = bounds[0] < bounds[1]
             centre = values.mean(axis=0, dtype=np.float64)
             # A field's own number is extrapolated. A text a hundred times as long must not be.
-            is_derived = block.encoding.kind != "number"
+            is_derived = block.holds != "number"
             scale = varies / np.where(varies, spread, 1)
             return cls(None, centre, scale, bounds if is_derived else None)
         squares = np.einsum("i,i->", values.data, values.data, dtype=np.float64)
         length = np.sqrt(squares / np.count_nonzero(np.diff(values.indptr))) if squares else 1
-        scale = ((np.ones(block.width) if emphasis is None else emphasis) / length).astype(
+        scale = ((np.ones(block.width) if weighting is None else weighting) / length).astype(
             np.float32
         )
         return cls(None if scale.all() else np.flatnonzero(scale), np.zeros(0), scale[scale != 0])

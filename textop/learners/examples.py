@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textop.features import Block
-from textop.information import quantile_bins
+from textop.numerics.information import quantile_bins
 
 _ENOUGH_TO_TUNE = 1500  # held-out rows; further splits cost more than they tell
 
@@ -49,7 +49,7 @@ class Examples:
 
     def splits(self, count: int = 5) -> np.ndarray:
         """Rows × folds, true where the fold holds the row out. Each row is held out once."""
-        folds = deal(self.groups, self.goal, count, self.seed)
+        folds = assign_folds(self.groups, self.goal, count, self.seed)
         return folds.reshape(-1, 1) == np.unique(folds)
 
     def tuning_splits(self) -> np.ndarray:
@@ -58,7 +58,7 @@ class Examples:
         return splits[:, : 1 + np.searchsorted(splits.sum(0).cumsum(), _ENOUGH_TO_TUNE)]
 
 
-def deal(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndarray:
+def assign_folds(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndarray:
     """Each row's fold, of at most `count`: groups whole, and folds alike in size and in goal.
 
     A single group can't be kept whole, so its rows are dealt one by one.
@@ -67,7 +67,7 @@ def deal(groups: np.ndarray, goal: np.ndarray, count: int, seed: int) -> np.ndar
         groups, return_index=True, return_inverse=True, return_counts=True
     )
     if len(sizes) == 1 < len(groups):
-        return deal(np.arange(len(groups)), goal, count, seed)
+        return assign_folds(np.arange(len(groups)), goal, count, seed)
     random = np.random.default_rng(seed)
     strata = goal[firsts]
     if strata.dtype.kind == "f":

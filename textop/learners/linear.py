@@ -1,7 +1,5 @@
 """The `linear` learner, and the predictor of every learner that is a weighted sum."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +13,7 @@ from textop.learners.interface import Learner, Predictor
 from textop.learners.logistic import fit_logistic, tune_logistic
 from textop.learners.probabilities import softmax, softmax_var
 from textop.learners.projection import Projection
-from textop.learners.relevance import emphasis
+from textop.learners.relevance import column_weights
 from textop.learners.ridge import fit_ridge
 
 
@@ -44,7 +42,7 @@ class Linear(Learner):
     strength: float | None = None
 
     def fit(self, examples: Examples) -> Predictor:
-        design = Design(examples.blocks, emphasis=emphasis(examples, examples.class_count))
+        design = Design(examples.blocks, weighting=column_weights(examples, examples.class_count))
         if not examples.class_count:
             return WeightedSum(
                 fit_ridge(design, examples.goal, examples.splits()).projection, False

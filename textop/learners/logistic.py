@@ -4,8 +4,6 @@ The weights are a combination of the rows, so a step costs one product with the 
 search none. Folds are further columns in the same product.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from textop.learners.design import Design

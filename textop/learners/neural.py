@@ -4,8 +4,6 @@ A step touches only the weights of the columns that its rows hold, so its cost d
 the vocabulary, as that of scikit-learn's network does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -19,7 +17,7 @@ from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
 from textop.learners.probabilities import softmax, softmax_var
 from textop.learners.projection import Projection
-from textop.learners.relevance import emphasis, is_wide
+from textop.learners.relevance import column_weights, is_wide
 
 _UNITS = 96
 _POWER = 0.25
@@ -62,7 +60,7 @@ class _Training:
     """AdaGrad with dropout. The first layer keeps one step size for each column."""
 
     def __init__(self, examples: Examples) -> None:
-        self.design = Design(examples.blocks, emphasis=emphasis(examples, _UNITS, _POWER))
+        self.design = Design(examples.blocks, weighting=column_weights(examples, _UNITS, _POWER))
         self.targets, self.epochs = examples.targets, 0
         self.random = np.random.default_rng(examples.seed)
         # Terms are many and each is weak. Any other column must be able to turn a unit on alone.
@@ -106,16 +104,16 @@ class _Training:
         gates = is_on / np.float32(1 - _UNIT_DROPOUT)
         hidden *= gates
         scores = hidden @ self.second + self.second_offset
-        misses = (softmax(scores) if scores.shape[1] > 1 else scores) - targets
-        blame = (misses @ self.second.T) * gates
-        slope = rows.T @ blame
-        self.first_squares[columns] += np.einsum("cu,cu->c", slope, slope) / _UNITS
-        slope *= (self.rates[columns] / np.sqrt(self.first_squares[columns])).reshape(-1, 1)
-        self.first[columns] = np.subtract(first, slope, out=first)
-        slopes = [blame.sum(axis=0), hidden.T @ misses, misses.sum(axis=0)]
-        for weights, squares, slope in zip(self.others, self.squares, slopes, strict=True):
-            squares += slope * slope
-            weights -= _OUTPUT_RATE * slope / np.sqrt(squares)
+        residuals = (softmax(scores) if scores.shape[1] > 1 else scores) - targets
+        hidden_gradient = (residuals @ self.second.T) * gates
+        gradient = rows.T @ hidden_gradient
+        self.first_squares[columns] += np.einsum("cu,cu->c", gradient, gradient) / _UNITS
+        gradient *= (self.rates[columns] / np.sqrt(self.first_squares[columns])).reshape(-1, 1)
+        self.first[columns] = np.subtract(first, gradient, out=first)
+        gradients = [hidden_gradient.sum(axis=0), hidden.T @ residuals, residuals.sum(axis=0)]
+        for weights, squares, gradient in zip(self.others, self.squares, gradients, strict=True):
+            squares += gradient * gradient
+            weights -= _OUTPUT_RATE * gradient / np.sqrt(squares)
 
     def _noise(self, *shape: int) -> np.ndarray:
         return self.random.standard_normal(shape, np.float32)

@@ -1,9 +1,9 @@
 """The built-in learners."""
 
-from textop.hooks import hookimpl
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
 from textop.learners.linear import Linear
+from textop.registry.hooks import hookimpl
 
 _RECIPES = {
     "auto": "An average of the learners that suit the goal, weighed by validation.",

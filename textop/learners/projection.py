@@ -1,7 +1,5 @@
 """Linear functions of blocks, in the kernel and in the graph."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce

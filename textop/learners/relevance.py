@@ -1,15 +1,13 @@
 """How much each column of a sparse block says about the goal."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from textop.features import Block
-from textop.information import quantile_bins
 from textop.learners.examples import Examples
+from textop.numerics.information import quantile_bins
 
 MOST_WEIGHTS = 3_500_000  # of one projection: 14 MB in the file
 _WIDE = 100
@@ -58,7 +56,7 @@ def _relevance(counts: csr_array, shares: np.ndarray) -> Relevance:
     return Relevance(divergence.clip(1e-12), rows)
 
 
-def emphasis(examples: Examples, outputs: int, power: float = 0) -> dict[int, np.ndarray]:
+def column_weights(examples: Examples, outputs: int, power: float = 0) -> dict[int, np.ndarray]:
     """Factors for a `Design`, which leave few enough columns for `outputs` weights each.
 
     A `power` favours telling columns by that power of their divergence, and drops faint ones.

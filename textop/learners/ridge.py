@@ -4,8 +4,6 @@ Adding a multiple of the identity to the kernel leaves its Krylov space as it is
 the features that solve one strength solve them all. Folds are further columns in the same passes.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -14,7 +14,7 @@ from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
 from textop.learners.projection import Projection, pick, pick_var
 from textop.learners.relevance import is_wide, relevances
-from textop.learners.views import leanest_blocks, views
+from textop.learners.summaries import leanest_blocks, summaries
 
 _CATEGORIES = 100  # columns taken from the narrow sparse blocks
 
@@ -29,10 +29,10 @@ class Stacking:
 
     def fit(self, examples: Examples) -> tuple[StackedFeatures, Examples]:
         """With the rows' own blocks, in which each row was held out of its predictions."""
-        found = views(examples) if self.with_predictions else []
+        found = summaries(examples) if self.with_predictions else []
         columns = _best_columns(examples, self.terms)
-        blocks = _side_by_side(examples.blocks, columns, [view.training for view in found])
-        features = StackedFeatures(columns, [view.projection for view in found])
+        blocks = _side_by_side(examples.blocks, columns, [summary.training for summary in found])
+        features = StackedFeatures(columns, [summary.projection for summary in found])
         return features, replace(examples, blocks=blocks)
 
 

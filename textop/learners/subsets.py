@@ -1,7 +1,5 @@
 """A learner that sees only some of the blocks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,10 +9,10 @@ from textop.features import Block, MatrixVar
 from textop.graph import Var
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
-from textop.learners.search import Path
+from textop.learners.tuning import SettingsPath
 
 
-def on_blocks(chosen: slice, path: Path) -> Path:
+def on_blocks(chosen: slice, path: SettingsPath) -> SettingsPath:
     def along(examples: Examples) -> Iterator[tuple[Learner, Predictor]]:
         for learner, fitted in path(replace(examples, blocks=examples.blocks[chosen])):
             yield _Subset(chosen, fitted.tuned() or learner), _SubsetFit(chosen, fitted)

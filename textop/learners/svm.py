@@ -1,7 +1,5 @@
 """Linear support vector machines."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from threading import Lock
@@ -14,7 +12,7 @@ from textop.learners.design import Design
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor, note_step_limit
 from textop.learners.linear import WeightedSum
-from textop.learners.relevance import emphasis
+from textop.learners.relevance import column_weights
 
 _COSTS = 0.004 * 3.0 ** np.arange(8)
 _MOST_STEPS = 1000
@@ -71,4 +69,4 @@ def margins(examples: Examples, power: float = 0) -> Iterator[tuple[Learner, Pre
 
 
 def _design(examples: Examples, power: float) -> Design:
-    return Design(examples.blocks, emphasis=emphasis(examples, examples.class_count, power))
+    return Design(examples.blocks, weighting=column_weights(examples, examples.class_count, power))

@@ -1,7 +1,5 @@
 """Trees on one dense block. scikit-learn fits them and skl2onnx converts them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,11 +11,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
+from textop.common.threads import thread_count
 from textop.features import Block, MatrixVar
 from textop.graph import OPSETS, Var, concat, inline
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
-from textop.threads import thread_count
 
 _FOREST_TREES = 60
 _MOST_LEAVES, _MOST_LEAF_VALUES = 800, 4000  # of one tree, which bound the file's size

@@ -1,7 +1,5 @@
-"""The model file: making it, opening it and running it."""
+"""A model as users hold it: it scores, transforms and explains tables."""
 
-from textop.model.files import load, package
-from textop.model.metadata import Metadata
-from textop.model.model import Model
+from textop.model.model import Model, load, package
 
-__all__ = ["Metadata", "Model", "load", "package"]
+__all__ = ["Model", "load", "package"]

@@ -12,7 +12,7 @@ from textop.errors import DataError
 from textop.features.blocks import dense
 from textop.model.model import Model, beside
 from textop.model.npz import write_npz
-from textop.scheduling import workers
+from textop.registry.scheduling import workers
 from textop.tables import TableLike, write_table
 
 MAX_TABLE_COLUMNS = 100_000

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib import format as npy
 from scipy.sparse import csr_array
 
-from textop.outputs import replacing
+from textop.common.outputs import replacing
 
 _DTYPES = {"data": np.float32, "indices": np.int32, "indptr": np.int64}
 

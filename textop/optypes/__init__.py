@@ -1,9 +1,9 @@
 """The opTypes other than TEXT."""
 
 from textop.features import OpType
-from textop.hooks import hookimpl
 from textop.optypes.categories import Categorical, Ordinal
 from textop.optypes.numbers import Boolean, Continuous
+from textop.registry.hooks import hookimpl
 
 
 class EntityId(OpType):

@@ -38,6 +38,7 @@ class OneHot(Step):
     """A column for each level. A new value gives zeros."""
 
     levels: Levels
+    holds = "levels"
 
     @property
     def names(self) -> list[str]:

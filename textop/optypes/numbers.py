@@ -11,8 +11,8 @@ from textop.features.optype import GoalType
 from textop.features.passes import Passes
 from textop.features.steps import Unknown
 from textop.graph import Var, op, where
+from textop.numerics.outliers import usual_range
 from textop.optypes.medians import middle_values
-from textop.outliers import usual_range
 from textop.schema import Field
 from textop.tables import ValueType
 
@@ -45,6 +45,7 @@ class Filled(Step):
     origin: float = 0
     bounds: tuple[float, float] | None = None
     names = ("",)
+    holds = "number"
 
     def transform(self, numbers: np.ndarray) -> np.ndarray:
         filled = np.where(np.isnan(numbers), self.fill, numbers).reshape(-1, 1)
@@ -61,6 +62,7 @@ class Filled(Step):
 
 class IsMissing(Step):
     names = ("",)
+    holds = "indicator"
 
     def transform(self, numbers: np.ndarray) -> np.ndarray:
         return np.isnan(numbers).reshape(-1, 1)

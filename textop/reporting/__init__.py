@@ -1,1 +1,1 @@
-"""Pages for people: the report, and how fitted objects show themselves in a notebook."""
+"""The report: every analysis of a table on one page."""

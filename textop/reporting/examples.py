@@ -1,7 +1,5 @@
 """Rows worth reading, with the words that mattered marked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -9,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textop.analytics.study import Study
+from textop.explaining import Effect, explain_rows
 from textop.model import Model
-from textop.model.explaining import Effect, explain_rows
 from textop.schema.spelling import spell
 
 _EACH, _EFFECTS = 3, 6

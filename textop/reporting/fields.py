@@ -1,14 +1,12 @@
 """The report's account of each field, and of the terms that a text field has."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from textop.analytics.study import Study
-from textop.analytics.variables import Levels, Numbers, Terms, Variable
+from textop.analytics.variables import Categories, Numbers, Terms, Variable
 from textop.schema import Field
 
 _COMMONEST = 40
@@ -39,7 +37,7 @@ def _described(study: Study, field: Field) -> dict[str, Any]:
 
 
 def _holds(variable: Variable) -> str:
-    if isinstance(variable, Levels):
+    if isinstance(variable, Categories):
         return f"{len(np.unique(variable.codes)):,} values"
     if isinstance(variable, Terms):
         each = variable.present.nnz / variable.present.shape[0]

@@ -1,7 +1,5 @@
 """`report`: every analysis of one table, on one page."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from textop import progress
 from textop.analytics.clusters import MAX_CLUSTERS, find_clusters
 from textop.analytics.profiles import Settings, find_profiles, related_rows
 from textop.analytics.signals import find_signals, telling_values
 from textop.analytics.study import Study
+from textop.common import progress
+from textop.common.outputs import check_writable, replacing
 from textop.detection import Names, schema_for
 from textop.errors import DataError, check_whole, note
 from textop.learners import learner_named
-from textop.outputs import check_writable, replacing
 from textop.registry import registry_with
+from textop.rendering.engine import render
 from textop.reporting import plots
 from textop.reporting.examples import example_rows
 from textop.reporting.fields import describe_fields
 from textop.reporting.quality import model_quality
-from textop.reporting.rendering import render
 from textop.reporting.terms import quote, telling_terms
 from textop.schema import SchemaLike
 from textop.schema.spelling import spell
@@ -101,7 +99,9 @@ def report(
             found[name] = make()
             advance(1)
     found |= {"terms": telling_terms(study, found["signals"]), "telling_values": telling_values}
-    page = Report(render("report.html", outcome=outcome, rows=len(study.table), **found))
+    page = Report(
+        render("textop.reporting", "report.html", outcome=outcome, rows=len(study.table), **found)
+    )
     if output is not None:
         page.save(output)
     return page

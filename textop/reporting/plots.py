@@ -1,7 +1,5 @@
 """Each plot as an SVG image to embed, in which a browser runs nothing and loads nothing."""
 
-from __future__ import annotations
-
 import base64
 import io
 import re
@@ -18,7 +16,7 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.manifold import TSNE
 
 from textop.analytics.study import shorten
-from textop.outputs import printable
+from textop.common.outputs import printable
 
 PALETTE = [
     *("#2a6fbb", "#d9622b", "#2e9470", "#b0479b", "#b8890b"),

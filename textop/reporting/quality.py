@@ -1,7 +1,5 @@
 """The report's account of a model, from the rows that validation held out."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The terms that the report lists: sure ones, in enough rows to act on, each with an example."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

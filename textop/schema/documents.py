@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from textop.common.outputs import printable
 from textop.errors import SchemaError
-from textop.outputs import printable
 
 MAX_NESTING = 32
 MAX_ALIASED_VALUES = 200_000
@@ -68,27 +68,27 @@ def _parse_yaml(content: bytes) -> Any:
     """
     import yaml
 
-    # Without aliases, a file has fewer values than bytes.
-    values_left = len(content) + MAX_ALIASED_VALUES
+    class Loader(yaml.BaseLoader):
+        room = len(content) + MAX_ALIASED_VALUES  # without aliases, values are fewer than bytes
 
-    def build(node: yaml.Node, *, as_written: bool = False) -> Any:
-        nonlocal values_left
-        values_left -= 1 + len(node.value) // 100
-        if values_left < 0:
-            raise ValueError(f"its aliases repeat over {MAX_ALIASED_VALUES:,} values. Use fewer.")
-        if isinstance(node, yaml.ScalarNode):
-            return node.value if as_written or node.style else _typed(node.value)
-        if isinstance(node, yaml.SequenceNode):
-            return [build(item, as_written=True) for item in node.value]
-        if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
-            raise ValueError(f"a key near line {node.start_mark.line + 1} is not a word.")
-        return _merged(_mapping((key.value, build(value)) for key, value in node.value))
+        def construct_object(self, node: Any, deep: bool = False) -> Any:
+            self.constructed_objects.clear()  # so that each use of an alias counts
+            self.room -= 1 + len(node.value) // 100
+            if self.room < 0:
+                raise ValueError(f"its aliases repeat over {MAX_ALIASED_VALUES:,} values.")
+            return super().construct_object(node, deep)
+
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            plain = {key.value for key, value in node.value if getattr(value, "style", 1) is None}
+            pairs = _mapping(self.construct_pairs(node)).items()
+            return _merged({key: _typed(value) if key in plain else value for key, value in pairs})
 
     try:
-        root = yaml.compose(content, yaml.BaseLoader)
+        return yaml.load(content, Loader)
     except (yaml.YAMLError, OverflowError) as error:
         raise ValueError(error) from None
-    return root and build(root)
+    except TypeError:
+        raise ValueError("a key is not a word.") from None
 
 
 def _typed(scalar: str) -> Any:

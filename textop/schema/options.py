@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 from pydantic_core import to_jsonable_python
 
+from textop.common.outputs import printable
 from textop.errors import SchemaError, suggest
-from textop.outputs import printable
 
 
 class Options(BaseModel):

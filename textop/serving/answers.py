@@ -10,7 +10,8 @@ import pyarrow as pa
 from textop.errors import TextopError
 from textop.graph.sessions import as_feeds, batches
 from textop.model import Model
-from textop.model.model import FEATURES, PREDICTION, PROBABILITIES, SPARSE_FEATURES, copied_name
+from textop.model.model import copied_name
+from textop.modelfile.file import FEATURES, PREDICTION, PROBABILITIES, SPARSE_FEATURES
 from textop.serving.rows import Row, parse_rows, read_columns, read_identifiers
 from textop.tables import STRING_TYPES
 

@@ -12,12 +12,12 @@ from fastapi import FastAPI
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
+from textop.common.threads import thread_count
 from textop.errors import DataError, TextopError
 from textop.model import Model, load
 from textop.serving.answers import SMALL_BODY, Answerer, TooLarge
 from textop.serving.guards import LARGE_BODY, Bodies, Busy, RequireToken, refusal
 from textop.serving.openapi import scoring_operation
-from textop.threads import thread_count
 
 MAX_BODY = 10_000_000
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textop.threads import POOL
+from textop.common.threads import POOL
 
 # Arrow takes longer to infer a Python value's type than to compute on a small array.
 EMPTY, NULL = (pa.scalar(value, pa.large_string()) for value in ("", None))

@@ -1,7 +1,5 @@
 """A text as a reader sees it: without markup, control codes and invisible characters."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

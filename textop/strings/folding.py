@@ -1,7 +1,5 @@
 """Folding: the spellings of a word (case, width, both forms of an accent) become one."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

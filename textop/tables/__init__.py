@@ -2,7 +2,7 @@
 
 from textop.tables.opening import TableLike, open_aligned, open_table
 from textop.tables.source import Notations, Source
-from textop.tables.values.conversion import STRING_TYPES, ValueType, convert
+from textop.tables.values.conversion import STRING_TYPES, ValueType, convert, text_fields
 from textop.tables.writing import as_frame, write_table
 
 __all__ = [
@@ -15,5 +15,6 @@ __all__ = [
     "convert",
     "open_aligned",
     "open_table",
+    "text_fields",
     "write_table",
 ]

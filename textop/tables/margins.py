@@ -71,13 +71,13 @@ def reach(row: Row) -> int:
     return 0
 
 
-def numbers_in(cells: Any) -> np.ndarray:
-    """A column's numbers, with NaN for any other cell."""
+def numbers_in(cells: Any, decimal: str | None = None) -> np.ndarray:
+    """A column's numbers, with NaN for any other cell. `decimal` settles those like 1,200."""
     cells = as_cells(cells, "number", "")
     if cells.type != STRING:
         return np.asarray(cells.cast("float64", safe=False), float)
     spelt = Spelt.of(cells)
-    return np.asarray(spelt.values(spelt.notation.get("decimal")), float)
+    return np.asarray(spelt.values(decimal or spelt.notation.get("decimal")), float)
 
 
 def _may_be_number(cell: object) -> bool:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
 
+from textop.common.outputs import printable
 from textop.errors import DataError, note, suggest
-from textop.outputs import printable
 from textop.schema.spelling import comparable
 from textop.tables.values.cells import Notation, Undecided
 from textop.tables.values.conversion import ValueType, as_cells, as_values, naming, shown_by

@@ -1,7 +1,5 @@
 """A text field of a table that is seen in chunks, as feature kinds are fitted to it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 
@@ -15,9 +13,9 @@ from textop.text.fitting import TrainingText, reader_for
 from textop.text.fixed import fixed_vocabulary
 from textop.text.learning import Learned
 from textop.text.merging import Find, Read, count_in_chunks, learn_in_chunks
-from textop.text.ngrams import Candidates, find_ngrams
-from textop.text.reading import Text, TextReader
-from textop.text.vocabulary import Vocabulary
+from textop.words.ngrams import Ngrams, find_ngrams
+from textop.words.reading import Text, TextReader
+from textop.words.vocabulary import Vocabulary
 
 
 class ChunkedText:
@@ -78,6 +76,6 @@ def _read_column(reader: TextReader, name: str, chunk: pa.Table) -> Text:
     return reader.read(chunk[name])
 
 
-def _word_ngrams(max_size: int, text: Text) -> tuple[pa.Array, list[Candidates]]:
+def _word_ngrams(max_size: int, text: Text) -> tuple[pa.Array, list[Ngrams]]:
     words = text.kept()
     return words.names, find_ngrams(words, max_size)

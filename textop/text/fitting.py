@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,21 +14,14 @@ from scipy.sparse import csr_array
 
 from textop.features import FitContext, Step
 from textop.features.passes import Passes
-from textop.schema import Options, Pattern, TextOptions
+from textop.registry import Registry
+from textop.schema import Options, TextOptions
 from textop.strings.arrow import positions_in
-from textop.strings.cleaning import Cleaning
-from textop.strings.folding import Folding
 from textop.tables import ValueType
 from textop.text.fixed import fixed_vocabulary
 from textop.text.learning import learn_vocabulary
-from textop.text.reading import Text, TextReader
-from textop.text.rules import WordRules
-from textop.text.tokenizers import PatternTokenizer
-from textop.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from textop.registry import Registry
-    from textop.text.chunked import ChunkedText
+from textop.words.reading import Text, TextReader
+from textop.words.vocabulary import Vocabulary
 
 Learned = TypeVar("Learned", bound=Vocabulary)
 
@@ -47,15 +40,18 @@ class FeatureKind(Options):
     def fit(self, text: TrainingText) -> Step:
         """A step whose kernel takes a `Text`, and whose export takes a `TextVar`."""
 
-    def fit_chunks(self, text: ChunkedText) -> Passes[Step]:
-        """`fit` for a table too large to hold. Unless it is overridden, a sample stands for it."""
+    def fit_chunks(self, text: Any) -> Passes[Step]:
+        """`fit` for a table too large to hold. Unless it is overridden, a sample stands for it.
+
+        `text` is a `ChunkedText`.
+        """
         return self.fit((yield from text.sample()))
 
 
 class VocabularyKind(FeatureKind):
     """A kind whose `fit` reads only `text.vocabulary`, so that it is exact at any size."""
 
-    def fit_chunks(self, text: ChunkedText) -> Passes[Step]:
+    def fit_chunks(self, text: Any) -> Passes[Step]:
         return self.fit((yield from text.counted()))
 
 
@@ -98,14 +94,9 @@ class TrainingText(Text):
 
 def reader_for(options: TextOptions, registry: Registry) -> TextReader:
     """The reader that a text block describes, before any stem is learned."""
-    if isinstance(options.tokenizer, Pattern):
-        tokenizer = PatternTokenizer(options.tokenizer.pattern)
-    else:
-        tokenizer = registry.tokenizers.find(options.tokenizer)(options)
-    stop_words = options.stop_words
+    reader, stop_words = TextReader.plain(options), options.stop_words
+    if isinstance(options.tokenizer, str):
+        reader = replace(reader, tokenizer=registry.tokenizers.find(options.tokenizer)(options))
     if isinstance(stop_words, str):
         stop_words = registry.stop_lists.find(stop_words)()
-    rules = WordRules(Folding(options.lowercase, options.strip_accents))
-    return TextReader(
-        tokenizer, rules.with_stop_words(stop_words), Cleaning(options.markup == "strip")
-    )
+    return replace(reader, rules=reader.rules.with_stop_words(stop_words))

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from textop.errors import SchemaError, note
 from textop.strings.arrow import strings
 from textop.strings.folding import MAX_WORD_LENGTH
-from textop.text.reading import TextReader
-from textop.text.tokenizers import PatternTokenizer, WordTokenizer
-from textop.text.vocabulary import NONE, Vocabulary
-from textop.text.words import Words
+from textop.words.reading import TextReader
+from textop.words.tokenizers import PatternTokenizer, WordTokenizer
+from textop.words.vocabulary import NONE, Vocabulary
+from textop.words.words import Words
 
 _LONGEST_TERM = 16
 

@@ -1,6 +1,4 @@
-"""Step 6: which terms make the vocabulary, and in what order."""
-
-from __future__ import annotations
+"""Which terms make the vocabulary, and in what order."""
 
 import math
 from collections.abc import Sequence
@@ -15,9 +13,9 @@ from textop.errors import DataError
 from textop.schema import TextOptions
 from textop.schema.text import MAX_TERMS
 from textop.strings.arrow import buffers
-from textop.text.ngrams import Candidates, find_ngrams
-from textop.text.vocabulary import Vocabulary, padded
-from textop.text.words import Words
+from textop.words.ngrams import Ngrams, find_ngrams
+from textop.words.vocabulary import Vocabulary, padded
+from textop.words.words import Words
 
 Learned = TypeVar("Learned", bound=Vocabulary)
 
@@ -56,7 +54,7 @@ def learn_vocabulary(words: Words, options: TextOptions) -> Vocabulary:
 
 
 def choose_terms(
-    kind: type[Learned], words: pa.Array, sizes: Sequence[Candidates], limits: Limits
+    kind: type[Learned], words: pa.Array, sizes: Sequence[Ngrams], limits: Limits
 ) -> tuple[Learned, np.ndarray]:
     """The vocabulary, and where each of its terms is when the sizes are laid end to end."""
     # Ids are in the order of the words, and so of the terms, unless a character sorts below
@@ -91,7 +89,7 @@ def _largest_first(totals: np.ndarray) -> np.ndarray:
     return np.sort(-totals.astype(np.int64) << bits | np.arange(len(totals))) & ((1 << bits) - 1)
 
 
-def _why_no_term(kind: type[Vocabulary], words: pa.Array, found: Candidates, limits: Limits) -> str:
+def _why_no_term(kind: type[Vocabulary], words: pa.Array, found: Ngrams, limits: Limits) -> str:
     options, rows = limits
     if not len(found.terms):
         return (

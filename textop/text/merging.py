@@ -5,8 +5,6 @@ bound on the total of any that it forgot (the mergeable Misra-Gries summary). If
 second pass counts the rest exactly, and the bound shows whether the vocabulary is among them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,21 +18,21 @@ from textop.schema import TextOptions
 from textop.schema.text import MAX_TERMS
 from textop.strings.arrow import positions_in
 from textop.text.learning import Learned, Limits, choose_terms
-from textop.text.ngrams import Candidates
-from textop.text.reading import Text, in_spelling_order
-from textop.text.vocabulary import Vocabulary, padded
+from textop.words.ngrams import Ngrams
+from textop.words.reading import Text, in_spelling_order
+from textop.words.vocabulary import Vocabulary, padded
 
 LEAST_CAPACITY = 100_000
 """N-grams of each size that a merge keeps."""
 
 Read = Callable[[pa.Table], Text]
-Find = Callable[[Text], tuple[pa.Array, Sequence[Candidates]]]
+Find = Callable[[Text], tuple[pa.Array, Sequence[Ngrams]]]
 """Gives a text's distinct words, and every n-gram of them by size."""
 
 
 class _Tally(NamedTuple):
     words: pa.Array
-    sizes: Sequence[Candidates]
+    sizes: Sequence[Ngrams]
     forgotten: np.ndarray
     """For each size: no n-gram that is missing here has a greater total."""
     rows: int
@@ -74,8 +72,8 @@ def _add_up(parts: Sequence[tuple]) -> tuple:
 
 
 def _recount(
-    kind: type[Vocabulary], read: Read, words: pa.Array, sizes: list[Candidates]
-) -> Passes[list[Candidates]]:
+    kind: type[Vocabulary], read: Read, words: pa.Array, sizes: list[Ngrams]
+) -> Passes[list[Ngrams]]:
     terms = padded([size.terms for size in sizes])
     if not len(terms):
         return sizes
@@ -83,10 +81,10 @@ def _recount(
     counted, totals = yield from count_in_chunks(kept, read)
     ends = np.cumsum([len(size.terms) for size in sizes])[:-1]
     by_size = zip(sizes, np.split(totals, ends), np.split(counted.row_counts, ends), strict=True)
-    return [Candidates(size.terms, *counts) for size, *counts in by_size]
+    return [Ngrams(size.terms, *counts) for size, *counts in by_size]
 
 
-def _is_complete(limits: Limits, found: Candidates, forgotten: int) -> bool:
+def _is_complete(limits: Limits, found: Ngrams, forgotten: int) -> bool:
     """Whether a forgotten n-gram is too rare for the limits, or for the vocabulary's size."""
     commoner = np.count_nonzero(limits.allow(found.row_counts) & (found.totals > forgotten))
     most = limits.options.max_vocab_size
@@ -106,14 +104,14 @@ def _merge(capacity: int, parts: Sequence[_Tally]) -> _Tally:
     return _trimmed(_Tally(words, sizes, forgotten, rows), capacity)
 
 
-def _summed(parts: Sequence[Candidates]) -> Candidates:
+def _summed(parts: Sequence[Ngrams]) -> Ngrams:
     terms, totals, row_counts = map(np.concatenate, zip(*parts, strict=True))
     keys = {str(at): ids for at, ids in enumerate(terms.T)}
     table = pa.table({**keys, "totals": totals, "rows": row_counts})
     sums = table.group_by(list(keys), use_threads=False).aggregate(
         [("totals", "sum"), ("rows", "sum")]
     )
-    return Candidates(
+    return Ngrams(
         np.column_stack([sums[key].to_numpy() for key in keys]),
         sums["totals_sum"].to_numpy(),
         sums["rows_sum"].to_numpy(),
@@ -129,21 +127,21 @@ def _trimmed(tally: _Tally, capacity: int) -> _Tally:
     for terms, totals, row_counts in tally.sizes:
         cut = np.partition(totals, -capacity - 1)[-capacity - 1] if len(totals) > capacity else 0
         kept = totals > cut
-        sizes.append(Candidates(terms[kept], totals[kept] - cut, row_counts[kept]))
+        sizes.append(Ngrams(terms[kept], totals[kept] - cut, row_counts[kept]))
         cuts.append(cut)
         is_used[sizes[-1].terms] = True
     used = _renumbered(sizes, np.cumsum(is_used) - 1)
     return _Tally(tally.words.filter(is_used), used, tally.forgotten + cuts, tally.rows)
 
 
-def _in_order(tally: _Tally) -> tuple[pa.Array, list[Candidates]]:
+def _in_order(tally: _Tally) -> tuple[pa.Array, list[Ngrams]]:
     """Words and n-grams in the order in which a whole table gives them, which settles ties."""
     words, sizes = in_spelling_order(tally.words), []
     for size in _renumbered(tally.sizes, positions_in(tally.words, words)):
         order = np.lexsort(size.terms.T[::-1])
-        sizes.append(Candidates(*(array[order] for array in size)))
+        sizes.append(Ngrams(*(array[order] for array in size)))
     return words, sizes
 
 
-def _renumbered(sizes: Sequence[Candidates], new_ids: np.ndarray) -> list[Candidates]:
+def _renumbered(sizes: Sequence[Ngrams], new_ids: np.ndarray) -> list[Ngrams]:
     return [size._replace(terms=new_ids.astype(np.int32)[size.terms]) for size in sizes]

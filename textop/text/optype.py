@@ -1,25 +1,20 @@
 """The TEXT opType."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from textop.errors import SchemaError, TextopError
 from textop.features import ChunkedContext, Encoding, FitContext, FittedField, OpType
 from textop.features.passes import Passes
+from textop.registry import Registry
 from textop.schema import FeatureSpec, Field, TextOptions
 from textop.tables import ValueType
-from textop.text.candidates import candidates
 from textop.text.chunked import ChunkedText
 from textop.text.fitting import FeatureKind, TrainingText, reader_for
-from textop.text.rules import stemmer
-
-if TYPE_CHECKING:
-    from textop.registry import Registry
+from textop.text.training_defaults import default_blocks
+from textop.words.rules import stemmer
 
 
 class TextType(OpType):
@@ -39,7 +34,7 @@ class TextType(OpType):
     def for_training(self, field: Field, context: FitContext) -> list[Field]:
         # Where few fields are kept, plain counts are the ones that a person can read.
         is_settled = field.text or context.max_allowed_fields
-        return [field] if is_settled else candidates(field, context)
+        return [field] if is_settled else default_blocks(field, context)
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         with _naming(field):

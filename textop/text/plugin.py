@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from textop.features import OpType
-from textop.hooks import hookimpl
+from textop.registry.hooks import hookimpl
 from textop.schema import TextOptions
 from textop.text.fitting import FeatureKind
 from textop.text.kinds.chars import Chars
@@ -12,7 +12,7 @@ from textop.text.kinds.terms import Counts, Frequency, Presence
 from textop.text.kinds.tfidf import TfIdf
 from textop.text.optype import TextType
 from textop.text.stop_lists import STOP_LISTS
-from textop.text.tokenizers import Tokenizer, WordTokenizer
+from textop.words.tokenizers import Tokenizer, WordTokenizer
 
 
 def words(options: TextOptions) -> Tokenizer:

@@ -1,7 +1,5 @@
 """`evaluate`: a saved model's metrics on a table that has its goal."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from typing import Any
@@ -10,14 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textop import progress
+from textop.common import progress
+from textop.datasets.goals import MAX_CLASSES, VALUE_TYPES, Goal, as_classes, encode_goal
 from textop.errors import DataError, TextopError, note
-from textop.model import Metadata, Model, load
-from textop.model.drift import Drift
-from textop.model.metadata import checking
+from textop.model import Model, load
+from textop.modelfile import Metadata
+from textop.modelfile.drift import Drift
+from textop.modelfile.metadata import checking
 from textop.tables import TableLike, open_table
 from textop.training.fingerprints import fingerprints, is_among
-from textop.training.goals import MAX_CLASSES, VALUE_TYPES, Goal, as_classes, encode_goal
 from textop.training.metrics import Predictions, predictions_of
 
 _CLASSES_SHOWN = 5

@@ -1,19 +1,18 @@
 """A fit as a model file, once the file has shown that it predicts the same."""
 
-from __future__ import annotations
-
 import numpy as np
 
+from textop.datasets.dataset import Dataset
 from textop.errors import ExportError
 from textop.features.verification import sample_rows, verified_blocks
 from textop.graph import Var, build_model, const, op
 from textop.graph.building import Shape
-from textop.model import Metadata, Model, package
-from textop.model.drift import export_drift
-from textop.model.model import PREDICTION, PROBABILITIES
-from textop.training.dataset import Dataset
-from textop.training.fitting import Fit
+from textop.model import Model, package
+from textop.modelfile import Metadata
+from textop.modelfile.drift import export_drift
+from textop.modelfile.file import PREDICTION, PROBABILITIES
 from textop.training.metrics import predictions_of
+from textop.training.pipeline import Fit
 
 _TOLERANCE = 1e-4  # of a probability, or of the span of the goal and its predictions
 

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textop.datasets.goals import Goal
 from textop.schema.spelling import comparable, spell
-from textop.training.goals import Goal
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from textop.training.goals import Goal
+from textop.datasets.goals import Goal
 
 _RESAMPLES = 400
 _MOST_VALUES = 40_000_000  # rows × resamples

@@ -4,23 +4,19 @@ Rows are put in the order of a field. If that leaves each with its neighbour's g
 settles the goal, whatever the form of the link: a copy, a threshold, a code, or being missing.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from textop.datasets.dataset import Dataset
+from textop.datasets.duplicates import words_of
 from textop.features import input_fields
-from textop.information import column_information
+from textop.numerics.information import column_information
 from textop.strings.folding import composed
-from textop.training.duplicates import words_of
-
-if TYPE_CHECKING:
-    from textop.text import Words
-    from textop.training.dataset import Dataset
-    from textop.training.fitting import Recipe
+from textop.training.pipeline import Recipe
+from textop.words.words import Words
 
 _SAMPLE_ROWS = 4000
 _OF_CLASSES, _OF_NUMBERS = 0.9, 0.95  # the share of the goal's variation that is too much
@@ -37,7 +33,7 @@ def find_leaks(recipe: Recipe, data: Dataset) -> list[dict[str, Any]]:
         words: list[str] = []
         explained = _explained(np.asarray(pc.rank(column, tiebreaker="dense")), data)
         if recipe.registry.op_type(field).value_type == "text":
-            by_words = _by_words(words_of(column, recipe.registry), data)
+            by_words = _by_words(words_of(column), data)
             explained, words = by_words if by_words[0] >= least else (explained, words)
         if explained >= least:
             leaks.append({"field": field.name, "explains": min(explained, 1.0), "words": words})

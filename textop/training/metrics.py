@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from textop.datasets.goals import Goal
 from textop.learners.probabilities import log_loss
-from textop.model.model import PREDICTION, PROBABILITIES
-from textop.training.goals import Goal
+from textop.model import Model
+from textop.modelfile.drift import Drift
+from textop.modelfile.file import PREDICTION, PROBABILITIES
 from textop.training.intervals import interval
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from textop.model import Model
-    from textop.model.drift import Drift
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from textop.datasets.dataset import Dataset
 from textop.errors import note
 from textop.features import input_fields
-from textop.outliers import usual_range
-from textop.training.dataset import Dataset
-from textop.training.fitting import Recipe
+from textop.numerics.outliers import usual_range
+from textop.training.pipeline import Recipe
 
 _ROWS_SAVED, _ROWS_SAID = 100, 5
 

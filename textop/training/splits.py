@@ -1,15 +1,13 @@
 """Which rows validation fits on, and which it holds out."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from textop.datasets.dataset import Dataset
 from textop.errors import DataError
-from textop.learners.examples import deal
-from textop.training.dataset import Dataset
+from textop.learners.examples import assign_folds
 
 MAX_FOLDS = 100
 _PARTS = 5  # a holdout is one of this many
@@ -34,11 +32,11 @@ def random_splits(data: Dataset, folds: int | None, seed: int) -> list[Split]:
         raise DataError(
             f"{folds} folds need {folds} {what}, and the table has {group_count}. Lower --folds."
         )
-    dealt = deal(data.groups, data.goal.values, _PARTS if folds == 1 else folds, seed)
-    sizes = np.bincount(dealt)
+    assigned = assign_folds(data.groups, data.goal.values, _PARTS if folds == 1 else folds, seed)
+    sizes = np.bincount(assigned)
     # A large group makes the parts uneven.
     chosen = [abs(sizes - len(data) / _PARTS).argmin()] if folds == 1 else range(len(sizes))
-    return [Split(np.flatnonzero(dealt != at), np.flatnonzero(dealt == at)) for at in chosen]
+    return [Split(np.flatnonzero(assigned != at), np.flatnonzero(assigned == at)) for at in chosen]
 
 
 def _default_folds(group_sizes: np.ndarray) -> int:
@@ -77,8 +75,8 @@ def _apart(is_early: np.ndarray, is_late: np.ndarray, groups: np.ndarray) -> Spl
     Groups are held out as long as that costs few early rows, the cheapest first.
     """
     early, late = np.bincount(groups, is_early), np.bincount(groups, is_late)
-    candidates = np.flatnonzero(late)
-    candidates = candidates[np.argsort(early[candidates] / late[candidates], kind="stable")]
-    affordable = np.searchsorted(early[candidates].cumsum(), early.sum() * _MOST_LEFT_OUT, "right")
-    is_held = np.isin(groups, candidates[: max(affordable, 1)])
+    straddling = np.flatnonzero(late)
+    straddling = straddling[np.argsort(early[straddling] / late[straddling], kind="stable")]
+    affordable = np.searchsorted(early[straddling].cumsum(), early.sum() * _MOST_LEFT_OUT, "right")
+    is_held = np.isin(groups, straddling[: max(affordable, 1)])
     return Split(np.flatnonzero(is_early & ~is_held), np.flatnonzero(is_late & is_held))

@@ -1,32 +1,33 @@
 """`train`: validate, refit on all rows, and export."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from textop import progress
+from textop.common import progress
+from textop.datasets.dataset import fields_beside, read_dataset
+from textop.datasets.goals import VALUE_TYPES
+from textop.datasets.selection import FieldLimit
 from textop.detection import Names, schema_for
 from textop.errors import check_whole, note
+from textop.features.computing import caching
 from textop.learners import learner_named
-from textop.model import Metadata, Model
+from textop.model import Model
+from textop.modelfile import Metadata
 from textop.registry import registry_with
 from textop.schema import Schema, SchemaLike
 from textop.tables import TableLike, open_table
-from textop.training.dataset import fields_beside, read_dataset
 from textop.training.exporting import export_model
 from textop.training.fingerprints import fingerprints, packed
-from textop.training.fitting import Recipe, fit
-from textop.training.goals import VALUE_TYPES
 from textop.training.leaks import find_leaks, leak_warning
 from textop.training.metrics import constant_prediction
 from textop.training.outliers import without_outliers
-from textop.training.selection import FieldLimit
+from textop.training.pipeline import Recipe, fit
 from textop.training.settings import settle
 from textop.training.splits import MAX_FOLDS
 from textop.training.validation import Plan, validate
 
 
+@caching()
 def train(
     table: TableLike,
     goal: str,

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from textop import progress
+from textop.common import progress
+from textop.datasets.dataset import Dataset, column_of
+from textop.datasets.groups import Grouping
 from textop.errors import DataError, TextopError, note
 from textop.features import Transform
 from textop.schema import Field, Schema
-from textop.training.dataset import Dataset, column_of
-from textop.training.fitting import Fit, Recipe, fit_learner, fit_transform
-from textop.training.groups import Grouping
+from textop.tables import Source
 from textop.training.metrics import Predictions, constant_prediction, metrics
+from textop.training.pipeline import Fit, Recipe, fit_learner, fit_transform
 from textop.training.settings import settle
 from textop.training.splits import Split, latest_splits, random_splits
-
-if TYPE_CHECKING:
-    from textop.tables import Source
 
 
 @dataclass(frozen=True)

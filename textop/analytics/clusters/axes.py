@@ -1,7 +1,5 @@
 """The coordinates that a field gives a row. Each has a kernel and a graph, side by side."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias

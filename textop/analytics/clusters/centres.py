@@ -11,16 +11,17 @@ from onnx import ModelProto
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from textop import progress
 from textop.analytics.clusters.space import Space
 from textop.analytics.outcome import one_hot
 from textop.analytics.study import Features
+from textop.common import progress
 from textop.errors import DataError, ExportError
 from textop.features import Block, Transform
 from textop.features.verification import sample_rows, verified_blocks
 from textop.graph import Var, build_model, const, op
 from textop.graph.building import Shape
-from textop.model.model import PREDICTION, Model
+from textop.model import Model
+from textop.modelfile.file import PREDICTION
 
 _SAMPLE = 4000  # rows on which the starts are compared
 _STARTS = 10

@@ -1,7 +1,5 @@
 """What sets each cluster apart."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +11,7 @@ from scipy.special import rel_entr
 from textop.analytics.outcome import one_hot
 from textop.analytics.phrases import clarity, is_only_marks, leaders
 from textop.analytics.study import Features
-from textop.analytics.variables import MISSING, Levels, Numbers, Terms, spell_number
+from textop.analytics.variables import MISSING, Categories, Numbers, Terms, spell_number
 
 _TERMS, _TRAITS, _TYPICAL = 8, 3, 3
 _ALIKE = 0.5  # the share of their words from which two rows read the same
@@ -33,9 +31,11 @@ def describe(features: Features, labels: np.ndarray) -> list[dict[str, Any]]:
         if isinstance(variable, Terms):
             terms += _of_terms(variable, members)
             is_blank = variable.present.sum(axis=1) == 0
-            levels = Levels(variable.field, ["", "empty or all rare words"], is_blank.astype(int))
+            levels = Categories(
+                variable.field, ["", "empty or all rare words"], is_blank.astype(int)
+            )
             traits += _of_levels(levels, members)
-        elif isinstance(variable, Levels):
+        elif isinstance(variable, Categories):
             traits += _of_levels(variable, members)
         else:
             traits += _of_numbers(variable, members)
@@ -108,7 +108,7 @@ def _of_terms(variable: Terms, members: csr_array) -> Iterator[Scored]:
         yield from ((cluster, scores[at], variable.terms[at]) for at in best[np.unique(led)])
 
 
-def _of_levels(variable: Levels, members: csr_array) -> Iterator[Scored]:
+def _of_levels(variable: Categories, members: csr_array) -> Iterator[Scored]:
     inside, overall, shifts = _shares(one_hot(variable.codes), members)
     for cluster, at in enumerate(rel_entr(inside, overall).argmax(axis=1)):
         if (

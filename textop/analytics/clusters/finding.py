@@ -1,7 +1,5 @@
 """`clusters`: fit, describe, export and check."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any
@@ -15,7 +13,8 @@ from textop.analytics.outcome import one_hot
 from textop.analytics.study import Features, Study
 from textop.detection import Names, schema_for
 from textop.errors import DataError, TextopError, check_whole
-from textop.model import Metadata, Model, package
+from textop.model import Model, package
+from textop.modelfile import Metadata
 from textop.schema import SchemaLike
 from textop.tables import TableLike, open_table
 

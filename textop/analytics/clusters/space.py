@@ -19,7 +19,7 @@ from textop.analytics.outcome import one_hot
 from textop.analytics.study import Features
 from textop.features import Block, MatrixVar
 from textop.graph import Var, concat
-from textop.linalg import randomized_svd
+from textop.numerics.linalg import randomized_svd
 
 _MOST_AXES = 64  # of one field's terms, or of its categories
 _TAIL = 0.005
@@ -84,7 +84,7 @@ class Space:
 
 def _parts(features: Features, field: str, count: int, seed: int) -> Iterator[Part]:
     values, value_type = [b.values for b in features.blocks], features.transform.inputs[field]
-    is_text, terms = value_type == "text", []
+    is_text, terms = field in features.text_fields, []
 
     def standard(axes: Axes) -> Part:
         return Part(axes, 1 / (_widest(axes.place(values)) or 1), is_text)
@@ -92,12 +92,12 @@ def _parts(features: Features, field: str, count: int, seed: int) -> Iterator[Pa
     for at, block in enumerate(features.blocks):
         if block.encoding.field != field:
             continue
-        if block.encoding.kind == "category":
+        if block.holds == "levels":
             common = np.argsort(-block.values.sum(axis=0), kind="stable")[:_MOST_AXES]
             yield Part(CategoryAxes(at, common), np.sqrt(2 * _TWO_VALUES), is_text)
         elif block.is_sparse:
             terms.append(at)
-        elif value_type == "boolean" or block.encoding.kind == "missing":
+        elif value_type == "boolean" or block.holds == "indicator":
             yield Part(NumberAxes(at, np.zeros(1), np.ones(1)), np.sqrt(4 * _TWO_VALUES), is_text)
         else:
             low, high = np.quantile(block.values.astype(np.float64), [_TAIL, 1 - _TAIL], axis=0)

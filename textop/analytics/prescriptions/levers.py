@@ -1,7 +1,5 @@
 """The fields that may be changed, and the values that each may take."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +12,7 @@ import pyarrow.compute as pc
 from textop.analytics.variables import MISSING
 from textop.errors import TextopError, note, suggest
 from textop.model import Model
-from textop.model.descriptions import described_blocks
+from textop.modelfile.descriptions import described_blocks
 from textop.schema import Field
 from textop.schema.spelling import spell_category
 from textop.tables import Source
@@ -91,11 +89,11 @@ def _split(model: Model, entry: str) -> tuple[str, str | None]:
 
 def _lever(model: Model, source: Source, field: Field, limit: Any) -> Lever:
     name, value_type = field.name, model.inputs.get(field.name)
-    usable = [other for other, kind in model.inputs.items() if kind != "text"]
+    usable = [other for other in model.inputs if other not in model.text_fields]
     fix = f"Levers can be: {', '.join(usable)}." if usable else "This model has no other input."
     if value_type is None:
         raise TextopError(f"{name}: it is no input of the model, so it can't be a lever. {fix}")
-    if value_type == "text":
+    if name in model.text_fields:
         raise TextopError(
             f"{name}: a {field.op_type} field can't be a lever. Text has no range or list of "
             f"values to search, and rewording a note doesn't change what it describes. {fix}"
@@ -116,9 +114,7 @@ def _lever(model: Model, source: Source, field: Field, limit: Any) -> Lever:
 
 def _known_values(model: Model, field: Field) -> list[str]:
     own = (
-        b
-        for b in described_blocks(model)
-        if (b.info.field, b.info.kind) == (field.name, "category")
+        b for b in described_blocks(model) if (b.info.field, b.info.holds) == (field.name, "levels")
     )
     return field.values or [name for block in own for name in block.names if name != MISSING]
 

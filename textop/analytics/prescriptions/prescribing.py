@@ -13,12 +13,13 @@ from textop.analytics.options import class_position, direction
 from textop.analytics.prescriptions.levers import Lever, LeversLike, read_levers
 from textop.analytics.prescriptions.searching import best_settings
 from textop.analytics.prescriptions.stages import Stages
+from textop.common.threads import in_threads
 from textop.errors import TextopError, suggest
 from textop.graph.sessions import batches
 from textop.model import Model, load
-from textop.model.model import PREDICTION, PROBABILITIES, beside
+from textop.model.model import beside
+from textop.modelfile.file import PREDICTION, PROBABILITIES
 from textop.tables import TableLike, as_frame, open_table
-from textop.threads import in_threads
 
 if TYPE_CHECKING:
     import pandas as pd

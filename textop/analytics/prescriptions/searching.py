@@ -1,7 +1,5 @@
 """The search for each row's best settings. It needs only scores, so it suits every learner."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod

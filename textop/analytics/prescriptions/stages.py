@@ -1,7 +1,5 @@
 """A model's graph cut in two, so that a row's text is read once however many settings are tried."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np

@@ -17,7 +17,7 @@ from scipy import sparse
 from scipy.sparse import csc_array, csr_array
 
 from textop.analytics.outcome import one_hot
-from textop.analytics.variables import MISSING, Levels, Numbers, Terms, Variable, spell_number
+from textop.analytics.variables import MISSING, Categories, Numbers, Terms, Variable, spell_number
 
 _STEPS = 40  # quantiles at which a number may be cut
 _ROUND_SIZES = (10, 5, 2, 1)
@@ -46,7 +46,7 @@ class Conditions:
         for variable in variables:
             if isinstance(variable, Terms):
                 atoms, own = _of_terms(variable, least_rows)
-            elif isinstance(variable, Levels):
+            elif isinstance(variable, Categories):
                 atoms, own = _of_levels(variable, least_rows)
             else:
                 atoms, own = _of_numbers(variable)
@@ -113,7 +113,7 @@ def _of_terms(variable: Terms, least_rows: int) -> tuple[csc_array, list[Conditi
     return atoms, found
 
 
-def _of_levels(variable: Levels, least_rows: int) -> tuple[csc_array, list[Condition]]:
+def _of_levels(variable: Categories, least_rows: int) -> tuple[csc_array, list[Condition]]:
     field, values, found = variable.field, variable.values, []
     rows = np.bincount(variable.codes, minlength=len(values))
     for at in np.flatnonzero(rows >= least_rows).tolist():

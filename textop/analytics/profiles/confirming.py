@@ -1,7 +1,5 @@
 """What a search found, put to the rows that it didn't see."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +10,7 @@ from textop.analytics.profiles.conditions import Conditions
 from textop.analytics.profiles.evidence import Evidence
 from textop.analytics.profiles.search import Candidate
 
-# These limit a bound, which is several times the chance itself.
+# The test's p-values are upper bounds, so the true chances are several times smaller than these.
 _FALSE_ALARM = 0.01  # that any of a half's candidates passes when the goal is noise
 _NEEDED = 0.1  # that an idle condition is kept
 

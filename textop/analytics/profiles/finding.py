@@ -1,6 +1,4 @@
-"""Search each half of the rows, confirm on the other, and describe on all."""
-
-from __future__ import annotations
+"""BeamSearch each half of the rows, confirm on the other, and describe on all."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,19 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from textop import progress
 from textop.analytics.options import direction
 from textop.analytics.outcome import Outcome
 from textop.analytics.profiles.conditions import Conditions
 from textop.analytics.profiles.confirming import Trial
 from textop.analytics.profiles.evidence import Evidence
-from textop.analytics.profiles.search import Candidate, Search
+from textop.analytics.profiles.search import BeamSearch, Candidate
 from textop.analytics.study import Study
+from textop.common import progress
+from textop.datasets.groups import Grouping
 from textop.detection import Names, schema_for
 from textop.errors import TextopError, check_whole
 from textop.schema import SchemaLike
 from textop.tables import TableLike, open_table
-from textop.training.groups import Grouping
 
 MAX_COUNT, MAX_DEPTH = 200, 5
 _LEAST_ROWS = 10
@@ -93,7 +91,9 @@ def find_profiles(study: Study, evidence: Evidence, settings: Settings) -> pd.Da
     least_rows = max(_LEAST_ROWS, int(np.ceil(settings.min_share * height - 1e-9)))
     conditions = Conditions.of(study.variables, least_rows)
     weights, by_distance = evidence.weights(np.arange(height)), settings.rank == "distance"
-    whole = Search(conditions, _tamed(outcome) * settings.sign, weights, least_rows, by_distance)
+    whole = BeamSearch(
+        conditions, _tamed(outcome) * settings.sign, weights, least_rows, by_distance
+    )
     first_half = evidence.halve(settings.seed)
     trials: dict[Candidate, Trial] = {}
     with progress.task("Searching for profiles", 2) as advance:

@@ -1,7 +1,5 @@
 """The search for profiles, which sees half of the rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -24,7 +22,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class BeamSearch:
     conditions: Conditions
     values: csr_array
     """Rows × targets, where higher is better."""

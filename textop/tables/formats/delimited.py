@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textop.tables import margins
-from textop.tables.formats.blocks import read_blocks
 from textop.tables.formats.dialect import DELIMITERS, Dialect, Quotes, find_delimiter, malformed
 from textop.tables.formats.files import File, encoding_name
+from textop.tables.formats.parsing import parse_rows
 from textop.tables.margins import EDGE_ROWS, EMPTY, TITLES, TOTALS
 from textop.tables.source import Chunk, Source, column_names
 from textop.tables.values.cells import anywhere
@@ -91,7 +91,7 @@ class DelimitedSource(Source):
         skipped |= {EMPTY: 0, TOTALS: 0}
         with self._file.in_utf8(self._encoding) as stream:
             stream.read(self._header_bytes)
-            for block in read_blocks(stream, self._dialect, len(self.columns), self._file.name):
+            for block in parse_rows(stream, self._dialect, len(self.columns), self._file.name):
                 if self._all_rows or block.num_columns == 1:
                     yield block
                     continue

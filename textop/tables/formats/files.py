@@ -16,8 +16,8 @@ from typing import IO, Self
 
 import pyarrow as pa
 
+from textop.common.outputs import printable
 from textop.errors import DataError, TextopError
-from textop.outputs import printable
 
 _CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from textop.common.threads import POOL
 from textop.errors import DataError
 from textop.schema.spelling import spell
 from textop.tables.values.cells import STRING, BadCell, Column
-from textop.threads import POOL
 
 _SPANS = ("interval", "period")
 _MIXED = (pa.ArrowException, TypeError, ValueError, OverflowError)

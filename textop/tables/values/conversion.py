@@ -1,14 +1,14 @@
 """A column of any type, as the type that a field needs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textop.common.outputs import printable
 from textop.errors import DataError
-from textop.outputs import printable
 from textop.schema.spelling import spell
 from textop.tables.values.arrays import as_text, to_arrow
 from textop.tables.values.categories import to_booleans, to_categories, to_levels
@@ -110,3 +110,8 @@ def _simplified(column: Column) -> Column:
         with suppress(pa.ArrowException):
             return column.cast(STRING)
     return pa.array([as_text(cell, at) for at, cell in enumerate(column.to_pylist())], STRING)
+
+
+def text_fields(types: Mapping[str, ValueType]) -> list[str]:
+    """The fields that are read as free text, whatever their opTypes."""
+    return [name for name, value_type in types.items() if value_type == "text"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textop.outputs import cant_write, printable
+from textop.common.outputs import cant_write, printable
 from textop.tables.values.cells import STRING, Column, anywhere, blank_out, matches
 from textop.tables.writing.plain import as_strings
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from textop.common.outputs import replacing
 from textop.errors import TextopError
-from textop.outputs import replacing
 from textop.tables.writing.delimited import print_csv, write_delimited
 from textop.tables.writing.excel import write_excel
 from textop.tables.writing.plain import as_json, plain_rows

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from scipy import sparse
 from scipy.sparse import csr_array
 
+from textop.common.threads import in_threads, row_slices
 from textop.features import Step
 from textop.features.passes import Passes
 from textop.graph import Entries, SparseVar, concat, lookup, nodes, op, where
@@ -21,11 +22,10 @@ from textop.text.chunked import ChunkedText
 from textop.text.fitting import FeatureKind, TrainingText
 from textop.text.kinds.tfidf import TermWeights
 from textop.text.learning import Limits, choose_terms
-from textop.text.ngrams import Candidates, find_ngrams
-from textop.text.reading import Text, TextVar
-from textop.text.vocabulary import Vocabulary, padded
-from textop.text.words import DROPPED, Words, WordsVar
-from textop.threads import in_threads, row_spans
+from textop.words.ngrams import Ngrams, find_ngrams
+from textop.words.reading import Text, TextVar
+from textop.words.vocabulary import Vocabulary, padded
+from textop.words.words import DROPPED, Words, WordsVar
 
 
 class CharacterVocabulary(Vocabulary):
@@ -73,9 +73,9 @@ class Chars(FeatureKind):
         return self
 
     def fit(self, text: TrainingText) -> Step:
-        letters, candidates, parts = self._count(text)
+        letters, ngrams, parts = self._count(text)
         limits = Limits(self._limited(text.options), len(text))
-        vocabulary, order = choose_terms(CharacterVocabulary, letters, candidates, limits)
+        vocabulary, order = choose_terms(CharacterVocabulary, letters, ngrams, limits)
         columns = np.full(parts[0].shape[1], DROPPED, np.int32)
         columns[order] = np.arange(len(order))
         parts = in_threads(lambda part: _renumbered(part, columns, len(order)), parts)
@@ -94,7 +94,7 @@ class Chars(FeatureKind):
         own_size = self.model_dump(include={"max_vocab_size"}, exclude_unset=True, by_alias=False)
         return options.model_copy(update=own_size)
 
-    def _count(self, text: Text) -> tuple[pa.Array, list[Candidates], Sequence[csr_array]]:
+    def _count(self, text: Text) -> tuple[pa.Array, list[Ngrams], Sequence[csr_array]]:
         """The characters, every n-gram of them by size, and rows × n-grams in runs of rows."""
         words = text.words()
         letters = _spell_out(words.names)
@@ -110,8 +110,8 @@ class Chars(FeatureKind):
         parts, row_counts = zip(*in_threads(count, _word_counts(words)), strict=True)
         totals = np.bincount(words.ids, minlength=letters.height + 1)[:-1] @ by_word.astype(int)
         by_size = (np.split(counts, starts[1:-1]) for counts in (totals, sum(row_counts)))
-        candidates = [Candidates(s.terms, *c) for s, *c in zip(sizes, *by_size, strict=True)]
-        return letters.names, candidates, parts
+        ngrams = [Ngrams(s.terms, *c) for s, *c in zip(sizes, *by_size, strict=True)]
+        return letters.names, ngrams, parts
 
 
 def _renumbered(counts: csr_array, columns: np.ndarray, width: int) -> csr_array:
@@ -139,4 +139,4 @@ def _word_counts(words: Words) -> list[csr_array]:
     known = words.recode(np.append(np.arange(width), DROPPED), words.names)
     ones, offsets = np.ones(len(known.ids), np.float32), known.offsets.astype(np.int32)
     counts = csr_array((ones, known.ids, offsets), (words.height, width))
-    return [counts[rows] for rows in row_spans(offsets, 60_000)]
+    return [counts[rows] for rows in row_slices(offsets, 60_000)]

@@ -11,13 +11,15 @@ from textop.features.steps import Selection
 from textop.graph import Var, add_up, concat, tally
 from textop.graph.strings import lengths
 from textop.text.fitting import TrainingText, VocabularyKind
-from textop.text.reading import Text, TextVar
+from textop.words.reading import Text, TextVar
 
 
 @dataclass(frozen=True)
 class RowStats(Step):
     known_words: pa.Array
     characters: bool
+
+    holds = "embedding"
 
     @property
     def names(self) -> list[str]:

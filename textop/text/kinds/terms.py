@@ -1,7 +1,5 @@
 """The kinds with one column for each term: counts, presence and frequency."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,9 +8,10 @@ from scipy.sparse import csr_array
 
 from textop.features import Step
 from textop.graph import SparseVar, op
+from textop.schema.blocks import Holds
 from textop.text.fitting import TrainingText, VocabularyKind
-from textop.text.reading import Text, TextVar
-from textop.text.vocabulary import Vocabulary
+from textop.words.reading import Text, TextVar
+from textop.words.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,10 @@ class TermCounts(Step):
     """The base of every step whose columns are a vocabulary's terms."""
 
     vocabulary: Vocabulary
+
+    @property
+    def holds(self) -> Holds:
+        return "terms" if self.vocabulary.joiner else "fragments"
 
     @property
     def names(self) -> list[str]:

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from textop.common.threads import in_threads, row_slices
 from textop.features import Step
 from textop.graph import SparseVar, op
 from textop.text.fitting import TrainingText, VocabularyKind
 from textop.text.kinds.terms import TermCounts
-from textop.text.reading import Text, TextVar
-from textop.threads import in_threads, row_spans
+from textop.words.reading import Text, TextVar
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class TermWeights(TermCounts):
                 weights *= np.repeat(1 / np.sqrt(squares), lengths[lengths > 0])
             values[cells] = weights
 
-        in_threads(weigh, row_spans(counts.indptr))
+        in_threads(weigh, row_slices(counts.indptr))
         return csr_array((values, counts.indices.copy(), counts.indptr.copy()), counts.shape)
 
     def export(self, text: TextVar) -> SparseVar:

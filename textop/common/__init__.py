@@ -1,0 +1,1 @@
+"""What any layer may use: threads, progress, generators and safe output."""

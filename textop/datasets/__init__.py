@@ -1,0 +1,1 @@
+"""Rows with a goal: what to predict, which rows are related, and which fields tell most."""

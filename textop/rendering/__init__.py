@@ -1,0 +1,1 @@
+"""HTML from templates, and how fitted objects show themselves in a notebook."""
