@@ -14,6 +14,7 @@ _MODULES = {
     "TextFeaturizer": "estimators",
     "TextopError": "errors",
     "clusters": "analytics.clusters",
+    "compare": "training",
     "detect": "detection",
     "evaluate": "training",
     "fit": "transforms",
@@ -25,8 +26,10 @@ _MODULES = {
     "prescribe": "analytics.prescriptions",
     "profiles": "analytics.profiles",
     "report": "reporting.page",
+    "review": "analytics.review",
     "serve": "serving",
     "signals": "analytics.signals",
+    "similar": "analytics.similar",
     "train": "training",
 }
 
@@ -34,7 +37,9 @@ if TYPE_CHECKING:
     from textop.analytics.clusters import clusters as clusters
     from textop.analytics.prescriptions import prescribe as prescribe
     from textop.analytics.profiles import profiles as profiles
+    from textop.analytics.review import review as review
     from textop.analytics.signals import signals as signals
+    from textop.analytics.similar import similar as similar
     from textop.detection import detect as detect
     from textop.errors import TextopError as TextopError
     from textop.estimators import Featurizer as Featurizer
@@ -47,6 +52,7 @@ if TYPE_CHECKING:
     from textop.schema import load_schema as load_schema
     from textop.serving import serve as serve
     from textop.tables import open_table as open_table
+    from textop.training import compare as compare
     from textop.training import evaluate as evaluate
     from textop.training import train as train
     from textop.transforms import fit as fit

@@ -67,11 +67,18 @@ def fit(
 
 
 def score(
-    model: ModelLike, frame: dd.DataFrame, *, keep: Sequence[str] = (), important_fields: int = 0
+    model: ModelLike,
+    frame: dd.DataFrame,
+    *,
+    keep: Sequence[str] = (),
+    important_fields: int = 0,
+    top: int = 0,
 ) -> dd.DataFrame:
     """`Model.score` on each partition, lazily. The index stays."""
     model = _opened(model)
-    return _map(partial(model.score, keep=keep, important_fields=important_fields), model, frame)
+    return _map(
+        partial(model.score, keep=keep, important_fields=important_fields, top=top), model, frame
+    )
 
 
 def transform(model: ModelLike, frame: dd.DataFrame, *, keep: Sequence[str] = ()) -> dd.DataFrame:
@@ -108,7 +115,7 @@ def _shown(frame: dd.DataFrame, wanted: Mapping[str, ValueType]) -> Notations:
     """It takes a pass over the rows, but only where numbers or dates are held as strings."""
     strings = frame._meta.select_dtypes(["object", "string", "category"])
     held = _opened_rows(strings, {}).present(list(wanted))
-    spelt = {name: wanted[name] for name in held if wanted[name] in ("number", "time")}
+    spelt = {name: wanted[name] for name in held if wanted[name] in ("number", "time", "date")}
     survey = dask.delayed(lambda rows: _opened_rows(rows, {}).survey(spelt))
     parts = dask.compute(*map(survey, frame.to_delayed())) if spelt else []
     return {name: dict(ChainMap(*(part.get(name, {}) for part in parts))) for name in spelt}

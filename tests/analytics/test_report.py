@@ -60,7 +60,7 @@ def report(marked_up):
 
 def test_the_page_has_every_part_and_keeps_markup_as_text(report):
     text = assert_inert(report.html).text
-    sections = ["signals", "profiles", "clusters", "model", "examples", "fields"]
+    sections = ["signals", "profiles", "clusters", "model", "decisions", "examples", "fields"]
     assert re.findall('<section id="(.*)">', report.html) == sections
     assert report.html.count("<img") == 3
     for expected in (SCRIPT, "{{7*7}}", "“leak”", "ROC AUC", "commonest terms of notes"):

@@ -2,7 +2,6 @@ import pytest
 
 import textop
 from textop import demo
-from textop.cli import main
 
 
 @pytest.fixture(scope="package")
@@ -22,15 +21,3 @@ def folder(tmp_path, monkeypatch, model, orders):
     orders.head(20).to_csv(tmp_path / "orders.csv", index=False)
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-@pytest.fixture
-def run(capsys):
-    """A command's exit code, standard output and standard error."""
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main([str(argument) for argument in arguments])
-        return ended.value.code, *capsys.readouterr()
-
-    return run

@@ -58,3 +58,12 @@ def test_the_network_is_as_good_on_new_rows():
     ours = Network(10).fit(known).predict(new.blocks)
     right = [np.mean(chances.argmax(axis=1) == new.goal) for chances in (ours, expected)]
     assert right[0] > right[1] - 0.03
+
+
+def test_many_classes_in_few_rows_are_not_too_sure():
+    known, new = examples(300, 60), examples(300, 60, seed=1)
+    matrix = Design(known.blocks).matrix
+    scaled = new.blocks[0].values * matrix.data[0]
+    expected = LogisticRegression(C=81, max_iter=1000).fit(matrix, known.goal).predict_proba(scaled)
+    ours = Linear(1 / 81).fit(known).predict(new.blocks)
+    assert ours.max(axis=1).mean() == pytest.approx(expected.max(axis=1).mean(), abs=0.05)

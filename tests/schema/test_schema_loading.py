@@ -122,7 +122,7 @@ def test_aliases_that_multiply_are_refused(load_file, repeat):
 
 
 def test_a_schema_that_contains_itself_is_refused(load_file):
-    with pytest.raises(SchemaError, match="nested|recursive"):
+    with pytest.raises(SchemaError, match=r"nested|recursive"):
         load_file("&a [*a]")
 
 

@@ -110,7 +110,7 @@ def test_a_goal_can_always_be_predicted():
 
 def test_what_pandas_knows_is_used(tmp_path):
     frame = pd.DataFrame({"grade": pd.Categorical([1, 2, 3] * 10), "tags": [["a"]] * 30})
-    assert op_types_of(detect(frame)) == {"grade": "CATEGORICAL", "tags": "INFORMATIONAL"}
+    assert op_types_of(detect(frame)) == {"grade": "CATEGORICAL", "tags": "LABELS"}
     frame.to_csv(tmp_path / "t.csv")
     assert detect(tmp_path / "t.csv")[0].op_type == "INFORMATIONAL"
 

@@ -45,7 +45,12 @@ def test_metrics_of_classes(goal, average):
             "recall": peer.recall_score(*pair, average=average),
             "f1": peer.f1_score(*pair, average=average),
             "logLoss": peer.log_loss(test.y, chances),
-        },
+        }
+        | (
+            {"averagePrecision": peer.average_precision_score(test.y, ranked)}
+            if goal == "BOOLEAN"
+            else {}
+        ),
         rel=1e-5,
     )
     assert found["confusionMatrix"] == peer.confusion_matrix(*pair).tolist()

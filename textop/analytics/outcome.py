@@ -32,13 +32,21 @@ class Outcome:
             goal_class = True
         if goal_class is not None:
             position = class_position(goal.name, goal.classes, goal_class)
-            name, holds = spell((goal.classes or [])[position]), goal.values == position
+            name, holds = spell((goal.classes or [])[position]), goal.targets[:, position]
             if not holds.any():
                 raise DataError(f'{goal.name}: no row has the class "{name}". Choose another.')
             return cls(goal.name, csr_array(holds[:, None] * 1.0), [name], holds.astype(np.int64))
         if goal.classes is None:
             return cls(
                 goal.name, csr_array(goal.values[:, None]), None, BINNINGS[bins](goal.values)
+            )
+        if goal.task == "labels":
+            varies = goal.targets.any(axis=0) & ~goal.targets.all(axis=0)
+            names, has = np.array(goal.classes)[varies].tolist(), goal.targets[:, varies]
+            # Sets are too many and too rare to measure information by; a row's rarest label isn't.
+            codes = np.where(has.any(axis=1), (has / has.sum(axis=0)).argmax(axis=1) + 1, 0)
+            return cls(
+                goal.name, csr_array(has * 1.0), names, np.unique(codes, return_inverse=True)[1]
             )
         present, codes = np.unique(goal.values, return_inverse=True)
         return cls(goal.name, one_hot(codes), [spell(goal.classes[at]) for at in present], codes)

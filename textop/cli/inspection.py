@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from textop.cli.metrics import show_metrics
+from textop.cli.metrics import show_decision, show_metrics
 from textop.cli.parameters import Json, ModelFile
 from textop.cli.terminal import count, file_size, show, show_json, show_schema, show_table
 
@@ -67,6 +67,7 @@ def _show_findings(found: dict[str, Any]) -> None:
     if validation := found.get("validation"):
         show(f"Validated on {count(validation['rows'], 'held-out row')}:")
         show_metrics(validation)
+        show_decision(validation, found.get("decision"))
     for leak in found.get("leaks") or []:
         show(f"Training found that {leak['field']} may give the goal away.\n")
     if clusters := found.get("clusters"):
@@ -92,7 +93,7 @@ def _show_blocks(blocks: list[dict[str, Any]], top: int) -> None:
 def _show_terms(found: dict[str, Any]) -> None:
     for field, group in groupby(found["strongestTerms"], lambda term: term["field"]):
         terms, title = list(group), f"Strongest terms in {field}"
-        if found["task"] == "classes":
+        if found["task"] in ("classes", "labels"):
             by_class = groupby(terms, lambda term: term["class"])
             listed = [(str(name), ", ".join(t["term"] for t in own)) for name, own in by_class]
             show_table(["class", "terms"], listed, title=title)

@@ -72,6 +72,7 @@ _READER_OPTIONS: dict[str, tuple[type, str]] = {
     "header_row": (int, "The line that holds the headers, from 1."),
     "sheet": (str, "The sheet of a workbook."),
 }
+_SHARED = ("encoding", "decimal", "date_order")  # by a command's second table
 
 
 def reads_table(command: Callable[..., None]) -> Callable[..., None]:
@@ -84,9 +85,13 @@ def reads_table(command: Callable[..., None]) -> Callable[..., None]:
     def run(data: str, **given: Any) -> None:
         from textop.tables import open_table
 
-        inputs = [value for key, value in given.items() if key != "output"]
-        refuse_overwrite(given.get("output"), data, *(i for i in inputs if isinstance(i, Path)))
+        paths = {key: value for key, value in given.items() if isinstance(value, Path)}
+        for key in paths.keys() & {"output", "held_out"}:
+            others = [path for name, path in paths.items() if name != key]
+            refuse_overwrite(paths[key], data, given.get("to"), *others)
         options = {name: given.pop(name) for name in added}
+        if "to" in given:
+            given["to"] = open_table(given["to"], **{n: options[n] for n in _SHARED})
         command(data=open_table(data, **options), **given)
 
     added: dict[str, Any] = {

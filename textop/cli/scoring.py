@@ -21,6 +21,9 @@ def score(
     important_fields: Annotated[
         int, Option(metavar="N", help="Add the N fields or phrases that moved each row most.")
     ] = 0,
+    top: Annotated[
+        int, Option(metavar="K", help="Add the K likeliest classes, with their probabilities.")
+    ] = 0,
     scheduler: Scheduler = None,
 ) -> None:
     """Predict each row of a table with a file from `train`."""
@@ -37,6 +40,7 @@ def score(
             data,
             keep=keep or [],
             important_fields=important_fields,
+            top=top,
             drift=drift,
             scheduler=scheduler,
         ):

@@ -2,11 +2,12 @@
 
 import json
 import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from textop.cli.metrics import figure, show_metrics, show_verdict
+from textop.cli.metrics import figure, show_decision, show_metrics, show_verdict
 from textop.cli.parameters import (
     Data,
     Goal,
@@ -50,6 +51,27 @@ def train(
         int | None,
         Option(metavar="K", help="Validate on K folds; 1 holds out a fifth, as large tables do."),
     ] = None,
+    weight: Annotated[
+        str | None, Option(metavar="FIELD", help="How much each row counts; it is no input.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(metavar="T", help="Two classes: flag rows from this probability.")
+    ] = None,
+    precision: Annotated[
+        float | None, Option(metavar="P", help="Two classes: this share of flagged rows is right.")
+    ] = None,
+    recall: Annotated[
+        float | None, Option(metavar="R", help="Two classes: flag this share of the true rows.")
+    ] = None,
+    accuracy: Annotated[
+        float | None, Option(metavar="A", help="Mark as `sure` rows that are right this often.")
+    ] = None,
+    interval: Annotated[
+        float | None, Option(metavar="C", help="Add a `low` and `high` that hold this share.")
+    ] = None,
+    held_out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each row's held-out prediction.")
+    ] = None,
     ignore: Ignore = None,
     text: Text = None,
     time: Time = None,
@@ -72,6 +94,13 @@ def train(
         redundancy_filter=redundancy_filter,
         group=group,
         folds=folds,
+        weight=weight,
+        threshold=threshold,
+        precision=precision,
+        recall=recall,
+        accuracy=accuracy,
+        interval=interval,
+        held_out=held_out,
         ignore=ignore,
         text=text,
         time=time,
@@ -84,19 +113,28 @@ def train(
         return
     show_verdict(saved["validation"])
     show_metrics(saved["validation"])
+    show_decision(saved["validation"], saved["decision"])
     _show_validation(saved["validation"])
     wild = sum(found["count"] for found in saved["outliers"] if found["field"] == saved["goal"])
     _show_rows(
         saved["rows"],
         data.description,
-        {"no goal": saved["rowsWithoutGoal"], "an outlier for a goal": wild},
+        {
+            "no goal": saved["rowsWithoutGoal"],
+            "a weight of 0": saved["rowsWithoutWeight"],
+            "an outlier for a goal": wild,
+        },
     )
+    if weight:
+        show(f"Each row counts as much as its {weight}, in fitting and in the metrics.")
     origin = "Detected the schema" if schema is None else "Read the schema"
     show(f"{origin}. The goal is {saved['goal']}: {_goal_in_words(saved)}.\n")
     _show_features(model, saved, show_settings)
     show(f"Refitted the learner {saved['learner']} on all {count(saved['rows'], 'row')}.")
     features = count(len(model.feature_names), "feature")
     show(f"Saved {output}: {features}, {file_size(len(model.content))}, checked on sample rows.")
+    if held_out:
+        show(f"Wrote {count(saved['validation']['rows'], 'held-out prediction')} to {held_out}.")
     for leak in saved["leaks"]:
         show(f"Check {leak['field']} before you trust these metrics: it may give the goal away.")
     path = shlex.quote(str(output))
@@ -122,6 +160,7 @@ def evaluate(model: ModelFile, data: Data, as_json: Json = False) -> None:
         show_metrics(new)
         show(f"On all rows, with the {found['trainingRows']:,} that it was trained on:")
     show_metrics(found)
+    show_decision(found["newRows"] or found, found["decision"])
     for line in drift_lines(found["drift"]):
         show(line)
 
@@ -133,6 +172,8 @@ def _show_rows(used: int, description: str, left_out: dict[str, int]) -> None:
 
 def _goal_in_words(saved: dict[str, Any]) -> str:
     words = {"number": "a number", "boolean": "true or false"}
+    if saved["task"] == "labels":
+        return f"any of {len(saved['classes']):,} labels"
     return words.get(saved["task"]) or f"one of {len(saved['classes']):,} classes"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from textop.datasets.goals import VALUE_TYPES, Goal, goal_task, read_goal
-from textop.errors import SchemaError
+from textop.errors import DataError, SchemaError
 from textop.features import columns_to_fit, input_fields
 from textop.registry import Registry
 from textop.schema import Schema
@@ -91,3 +91,17 @@ def same_column(source: Source, name: str, other: str) -> bool:
 def column_of(source: Source, name: str, value_type: ValueType, goal: Goal) -> pa.ChunkedArray:
     """A further column, in the rows that have a goal."""
     return source.read({name: value_type})[name].take(goal.rows)
+
+
+def weighed(goal: Goal, source: Source, name: str) -> Goal:
+    """The goal with each row's weight, from the column `name`."""
+    weights = np.asarray(column_of(source, name, "number", goal))
+    if (is_bad := ~(weights >= 0)).any():
+        row, value = int(goal.rows[is_bad.argmax()]) + 1, weights[is_bad.argmax()]
+        problem = "is missing" if np.isnan(value) else f"{value:g} is negative"
+        raise DataError(
+            f"{name}, row {row:,}: the weight {problem}. Give 0 or more.", field=name, row=row
+        )
+    if not weights.any():
+        raise DataError(f"{name}: every weight is 0. Give some rows more.", field=name)
+    return replace(goal, weights=weights / weights[weights > 0].mean())

@@ -16,8 +16,9 @@ from textop.registry import Registry
 from textop.schema import Field
 from textop.strings.levels import Levels, is_missing, value_counts
 from textop.tables import ValueType
+from textop.tables.values.labels import LIST_MARK, split_labels
 
-Task = Literal["number", "boolean", "classes"]
+Task = Literal["number", "boolean", "classes", "labels"]
 
 MAX_CLASSES = 1000
 _FEW_CLASSES, _MOSTLY_SINGLE = 20, 0.7  # of the rows
@@ -25,6 +26,7 @@ VALUE_TYPES: dict[str, ValueType] = {
     "number": "number",
     "boolean": "boolean",
     "classes": "category",
+    "labels": "labels",
 }
 
 
@@ -36,9 +38,14 @@ class Goal:
     task: Task
     classes: list[str] | list[bool] | None
     values: np.ndarray
-    """Doubles for a number; else positions in `classes`."""
+    """Doubles for a number; else positions in `classes`, or in `sets` for labels."""
     rows: np.ndarray
     """Where in the table each value is, from 0."""
+    sets: np.ndarray | None = None
+    """The distinct sets of labels × `classes`: whether each set has each."""
+    separator: str = "|"
+    weights: np.ndarray | None = None
+    """How much each row counts, if not all alike."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -49,7 +56,33 @@ class Goal:
         return quantile_bins(self.values) if self.classes is None else self.values
 
     def take(self, positions: np.ndarray) -> Goal:
-        return replace(self, values=self.values[positions], rows=self.rows[positions])
+        weights = None if self.weights is None else self.weights[positions]
+        return replace(
+            self, values=self.values[positions], rows=self.rows[positions], weights=weights
+        )
+
+    @property
+    def counts(self) -> np.ndarray:
+        """How much each row counts."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def targets(self) -> np.ndarray:
+        """What a perfect model would predict: the number as a column, or 1 for each true class."""
+        if self.classes is None:
+            return self.values[:, None]
+        return (np.eye(len(self.classes), dtype=bool) if self.sets is None else self.sets)[
+            self.values
+        ]
+
+    def written(self, values: np.ndarray | None = None) -> np.ndarray:
+        """The rows' goals as a score has them; or given classes, or rows × labels, likewise."""
+        if self.sets is not None:
+            names = np.array(self.classes, object)
+            chosen = self.targets if values is None else values
+            return np.array([self.separator.join(names[row]) for row in chosen], object)
+        values = self.values if values is None else values
+        return values if self.classes is None else np.array(self.classes)[values]
 
 
 def goal_task(field: Field, registry: Registry) -> Task:
@@ -70,7 +103,12 @@ def read_goal(field: Field, column: pa.ChunkedArray, registry: Registry) -> Goal
     if task == "classes":
         column = as_classes(field.name, column, field.values or [])
         classes = _classes(field, column)
-    goal = encode_goal(field.name, task, [False, True] if task == "boolean" else classes, column)
+    if task == "labels":
+        goal = encode_labels(field, column, field.values or [])
+    else:
+        goal = encode_goal(
+            field.name, task, [False, True] if task == "boolean" else classes, column
+        )
     if goal.values.min() == goal.values.max():
         raise DataError(
             f'{field.name}: every row that has a goal has the same one, "{column[goal.rows[0]]}", '
@@ -94,6 +132,27 @@ def encode_goal(
         return Goal(name, task, None, np.asarray(known, np.float64), rows)
     codes = pc.index_in(known, value_set=pa.array(classes, known.type))
     return Goal(name, task, classes, np.asarray(codes, np.int64), rows)
+
+
+def encode_labels(field: Field, column: pa.ChunkedArray, known: Sequence[str]) -> Goal:
+    """Labels other than the `known` come after them. An empty list, or "none", is no label."""
+    labels, rows = split_labels(column, field.separator)
+    levels = Levels.of_labels(value_counts(labels), known)
+    if len(levels.names) > MAX_CLASSES:
+        raise DataError(
+            f"{field.name}: the goal has {len(levels.names):,} labels, and the limit is "
+            f"{MAX_CLASSES:,}. Merge rare labels, or check the field's separator.",
+            field=field.name,
+        )
+    codes, has = levels.codes(labels), np.zeros((len(column), len(levels.names)), bool)
+    has[rows[codes >= 0], codes[codes >= 0]] = True
+    is_none = pc.match_substring_regex(column, rf"(?i)^\s*none\W*$|{LIST_MARK}").fill_null(False)
+    is_known = has.any(axis=1) | np.asarray(is_none)
+    goal = encode_goal(field.name, "labels", None, pa.array(is_known * 1.0, mask=~is_known))
+    sets, values = np.unique(has[is_known], axis=0, return_inverse=True)
+    return replace(
+        goal, classes=levels.names, values=values.ravel(), sets=sets, separator=field.separator
+    )
 
 
 def as_classes(name: str, column: pa.ChunkedArray, known: Sequence[str]) -> pa.ChunkedArray:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -10,12 +11,13 @@ import pyarrow.compute as pc
 
 from textop.detection.dates import count_dates
 from textop.detection.headers import CODE_WORDS, ID_WORDS, name_parts
-from textop.errors import note
+from textop.errors import DataError, note
 from textop.schema.spelling import comparable
 from textop.strings.levels import Levels, value_counts
 from textop.tables import convert
 from textop.tables.values.categories import TRUTHS
 from textop.tables.values.cells import STRING, Column, anywhere, matches, without_missing_words
+from textop.tables.values.labels import LIST_MARK, split_labels
 from textop.tables.values.numbers import Spelt
 
 ROWS_JUDGED = 5_000
@@ -36,7 +38,10 @@ def text_cells(pieces: list[Column]) -> Column:
 def judge_column(name: str, pieces: list[Column], *, is_goal: bool, is_first: bool) -> str:
     cells = text_cells(pieces).drop_null()
     sample = without_missing_words(_sample(cells)).drop_null()
-    if not len(sample):
+    labels = convert(_sample(cells, 2_000), "labels", name)
+    if _are_labels(labels):
+        return "LABELS"
+    if not len(sample) or pc.all(pc.ends_with(labels, LIST_MARK)).as_py():
         return "CATEGORICAL" if is_goal else "INFORMATIONAL"
     # One rare value rules out a boolean, so the sample is not enough.
     if _is_boolean(sample) and _is_boolean(without_missing_words(cells).drop_null()):
@@ -63,6 +68,8 @@ def judge_column(name: str, pieces: list[Column], *, is_goal: bool, is_first: bo
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_nested(column.type):
+        with suppress(DataError):
+            return pa.chunked_array([convert(column, "labels", "")])
         return pa.chunked_array([], STRING)
     if pa.types.is_duration(column.type):
         column = convert(column, "number", "")
@@ -71,12 +78,31 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
 
 
-def _sample(cells: Column) -> Column:
+def _sample(cells: Column, characters: int = CHARACTERS_JUDGED) -> Column:
     """The starts of cells drawn with a fixed seed, in their order."""
     if len(cells) > ROWS_JUDGED:
         chosen = np.random.default_rng(0).choice(len(cells), ROWS_JUDGED, replace=False)
         cells = cells.take(np.sort(chosen))
-    return pc.utf8_slice_codeunits(cells, 0, CHARACTERS_JUDGED)
+    return pc.utf8_slice_codeunits(cells, 0, characters)
+
+
+def _are_labels(cells: Column) -> bool:
+    """Lists, or cells such as a|b, whose short parts come again in other company."""
+    is_list = anywhere(pc.ends_with(cells, LIST_MARK))
+    if not is_list and (pc.mean(pc.match_substring(cells, "|")).as_py() or 0) < 0.01:
+        return False
+    labels, in_sets = (
+        value_counts(pc.utf8_trim_whitespace(split_labels(own, "|")[0]))
+        for own in (cells, pc.unique(cells))
+    )
+    are_short = sum(len(label.split()) for label in labels) <= 5 * len(labels)
+    recombine = sum(count > 1 for count in in_sets.values()) >= len(in_sets) / 4
+    return (
+        bool(labels)
+        and are_short
+        and (is_list or recombine)
+        and len(labels) <= 0.6 * labels.total()
+    )
 
 
 def _is_boolean(cells: Column) -> bool:

@@ -7,7 +7,7 @@ from textop.detection.headers import CODE_WORDS, ID_WORDS, name_parts
 from textop.errors import DataError
 from textop.tables import convert
 from textop.tables.values.cells import Column, matches, without_missing_words
-from textop.tables.values.times import is_date
+from textop.tables.values.times import COMPACT_DATE, is_date
 
 _ROWS_ORDERED = 5_000
 _DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dt", "when"}
@@ -16,7 +16,6 @@ _ATTRIBUTE_WORDS = {
     *("birth", "birthday", "birthdate", "born", "dob", "geburtsdatum", "since", "hired", "hire"),
     *("built", "installed", "manufactured", "expiry", "expires", "expiration", "warranty"),
 }
-_COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[012])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?(?:\.0)?"
 # A spreadsheet's days from 1982 to 2064, or seconds or milliseconds from 2001 to 2033.
 _SERIAL_DATE = r"(?:[345]\d{4}|1\d{9}|1\d{12})(?:[.,]\d+)?"
 
@@ -25,7 +24,7 @@ def count_dates(cells: Column, parts: list[str], label: str) -> int:
     """A number is a date if it reads as 20210131, or is a count of days or seconds so named."""
     is_dated = is_date(cells)
     if label not in ID_WORDS | CODE_WORDS:
-        is_dated = pc.or_(is_dated, matches(cells, _COMPACT_DATE))
+        is_dated = pc.or_(is_dated, matches(cells, COMPACT_DATE))
         if _DATE_WORDS.intersection(parts) or label in _EVENT_WORDS:
             is_dated = pc.or_(is_dated, matches(cells, _SERIAL_DATE))
     return int(pc.sum(is_dated).as_py())

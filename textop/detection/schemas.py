@@ -8,7 +8,7 @@ from textop.detection.dates import choose_clock
 from textop.errors import DataError, SchemaError
 from textop.schema import Field, Schema, SchemaLike, load_schema
 from textop.schema.spelling import comparable
-from textop.tables import Source, TableLike, open_table
+from textop.tables import Source, TableLike, ValueType, open_table
 from textop.tables.source import position_of
 from textop.tables.values.cells import Column
 
@@ -16,7 +16,12 @@ BYTES_READ = 2**25
 
 Names: TypeAlias = str | Sequence[str] | None
 
-_DATA_TYPES = {"CONTINUOUS": "DOUBLE", "BOOLEAN": "BOOLEAN", "TEMPORAL": "DATETIME"}
+_DATA_TYPES = {
+    "CONTINUOUS": "DOUBLE",
+    "BOOLEAN": "BOOLEAN",
+    "TEMPORAL": "DATETIME",
+    "DATE": "DATETIME",
+}
 
 
 def detect(
@@ -37,16 +42,18 @@ def detect(
     source = open_table(table)
     goal_at = None if goal is None else position_of(goal, source.columns)
     chosen = _chosen(source, goal, ignore, text, time)
-    columns = _first_rows(source, [name for name in source.columns if name not in chosen])
+    judged = [name for name in source.columns if chosen.get(name, "TEMPORAL") == "TEMPORAL"]
+    columns = _first_rows(source, dict.fromkeys(judged, "raw"))
     op_types = {
-        name: chosen.get(name)
-        or judge_column(name, columns.get(name, []), is_goal=at == goal_at, is_first=at == 0)
+        name: judge_column(name, columns.get(name, []), is_goal=at == goal_at, is_first=at == 0)
         for at, name in enumerate(source.columns)
     }
     dated = [name for name in columns if op_types[name] == "TEMPORAL"]
     clock = None if time else choose_clock({name: text_cells(columns[name]) for name in dated})
-    op_types |= {name: "INFORMATIONAL" for name in dated if name != clock}
-    return Schema(_field(name, op_types[name]) for name in source.columns)
+    # Beside the date of an event, another, such as that of closing, may not be known in time.
+    other = "INFORMATIONAL" if clock or time not in (None, "none") else "DATE"
+    op_types |= {name: other for name in dated if name != clock} | chosen
+    return Schema(_field(name, op_types[name], name in dated) for name in source.columns)
 
 
 def schema_for(
@@ -77,9 +84,9 @@ def schema_for(
     return Schema(fields.values())
 
 
-def _field(name: str, op_type: str) -> Field:
-    data_type = _DATA_TYPES.get(op_type, "STRING")
-    return Field.parse({"fieldName": name, "dataType": data_type, "opType": op_type}, name)
+def _field(name: str, op_type: str, has_dates: bool = False) -> Field:
+    given = {"fieldName": name, "dataType": _DATA_TYPES.get(op_type, "STRING"), "opType": op_type}
+    return Field.parse(given | {"calendar": (has_dates and op_type == "TEMPORAL") or None}, name)
 
 
 def _chosen(
@@ -103,11 +110,11 @@ def _chosen(
     return chosen
 
 
-def _first_rows(source: Source, names: list[str]) -> dict[str, list[Column]]:
-    """The first batches of each column, but for those whose cells are lists or the like."""
+def _first_rows(source: Source, names: dict[str, ValueType]) -> dict[str, list[Column]]:
+    """The first batches of each column, but for those whose cells nest more than a list does."""
     batches, size = [], 0
     try:
-        for batch in source.batches(dict.fromkeys(names, "raw")):
+        for batch in source.batches(names):
             batches.append(batch)
             size += batch.nbytes
             if size > BYTES_READ:
@@ -115,7 +122,9 @@ def _first_rows(source: Source, names: list[str]) -> dict[str, list[Column]]:
     except DataError as error:
         if error.field not in names or error.row is None:
             raise
-        return _first_rows(source, [name for name in names if name != error.field])
+        others = {name: kind for name, kind in names.items() if name != error.field}
+        is_raw = names[error.field] == "raw"
+        return _first_rows(source, others | {error.field: "labels"} if is_raw else others)
     if not batches[0].num_rows or not source.columns:
         raise DataError("The table has no rows, so its fields can't be detected.")
     return {name: [batch[name] for batch in batches] for name in names}

@@ -26,7 +26,7 @@ def blank_row(model: ModelFile) -> pa.Table:
         for block in described_blocks(model)
         if block.description.median is not None
     }
-    strings = {"text": "", "category": _NEW_CATEGORY, "level": _NEW_CATEGORY}
+    strings = {"text": "", "labels": "", "category": _NEW_CATEGORY, "level": _NEW_CATEGORY}
     return pa.table(
         {
             name: pa.array([strings[kind]], pa.large_string())
@@ -40,7 +40,7 @@ def blank_row(model: ModelFile) -> pa.Table:
 class Rescorer:
     """Follows one number of each row, its level: the prediction, or the log-odds of a class.
 
-    The class is true for a boolean goal, else the predicted one. Log-odds keep words apart that a
+    The class is true for a boolean goal, else the likeliest one. Log-odds keep words apart that a
     probability near 0 or 1 would squeeze together.
     """
 
@@ -74,6 +74,9 @@ class Rescorer:
     def levels(self, scores: np.ndarray, classes: np.ndarray | int) -> np.ndarray:
         if self.is_number:
             return scores[:, 0]
+        if self.model.metadata.task == "labels":
+            own = scores[np.arange(len(scores)), classes].clip(_LEAST_CHANCE, 1 - 1e-7)
+            return np.asarray(np.log(own / (1 - own)))
         is_own = np.arange(scores.shape[1]) == np.reshape(classes, (-1, 1))
         # The others are summed, since float32 rounds a probability near 1 to exactly 1.
         own, others = (scores.sum(axis=1, where=side) for side in (is_own, ~is_own))

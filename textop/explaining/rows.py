@@ -24,6 +24,7 @@ from textop.modelfile.file import ModelFile
 from textop.modelfile.metadata import checking
 from textop.schema.spelling import spell_category
 from textop.tables import TableLike
+from textop.tables.values.conversion import as_written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,7 +110,7 @@ def explain_rows(
 def _of_values(rescorer: Rescorer, field: str) -> list[list[Effect]]:
     rows = range(len(rescorer.rows))
     shifts = rescorer.shifts(field, rows, rescorer.blank[field].to_pylist() * len(rows))
-    values = map(_shown, rescorer.rows[field].to_pylist())
+    values = map(_shown, as_written(rescorer.rows[field], rescorer.model.inputs[field]).to_pylist())
     effects = rescorer.effects(rows, shifts).tolist()
     return [[Effect(field, *pair, [])] for pair in zip(values, effects, strict=True)]
 

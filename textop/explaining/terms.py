@@ -36,7 +36,7 @@ def strongest_terms(model: ModelFile, top: int) -> list[dict[str, Any]]:
 
 def _targets(model: ModelFile) -> list[tuple[dict[str, Any], int, tuple[int, ...]]]:
     """Each list's label, the column of the scores that it follows, and in which directions."""
-    if model.metadata.task == "classes":
+    if model.metadata.task in ("classes", "labels"):
         return [({"class": name}, at, (1,)) for at, name in enumerate(model.metadata.classes or [])]
     return [({}, 0 if model.metadata.task == "number" else 1, (1, -1))]
 

@@ -15,7 +15,7 @@ from textop.tables import ValueType, convert
 
 SAMPLE_ROWS, SAMPLE_BYTES = 100_000, 32_000_000
 
-GoalType = Literal["number", "boolean", "classes"]
+GoalType = Literal["number", "boolean", "classes", "labels"]
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,12 @@ class OpType:
     value_type: ClassVar[ValueType]
     """How the column is read, and so its type as an input of the graph."""
     role: ClassVar[Literal["input", "identifier", "time", "information"]] = "input"
-    """Only an input gives features."""
     as_goal: ClassVar[GoalType | None] = None
     """What there is to predict when such a field is the goal."""
+
+    def is_input(self, field: Field) -> bool:
+        """Whether the field gives features."""
+        return self.role == "input"
 
     def needs(self, field: Field, registry: Registry) -> Mapping[str, ValueType]:
         """Check the field's settings, and name the other fields that fitting it reads."""

@@ -23,7 +23,7 @@ from textop.tables import STRING_TYPES, Notations, Source, ValueType
 
 
 def input_fields(schema: Iterable[Field], registry: Registry) -> list[Field]:
-    return [field for field in schema if registry.op_type(field).role == "input"]
+    return [field for field in schema if registry.op_type(field).is_input(field)]
 
 
 def fields_to_fit(schema: Iterable[Field], registry: Registry) -> list[Field]:
@@ -42,7 +42,7 @@ def columns_to_fit(schema: Iterable[Field], registry: Registry) -> dict[str, Val
     for field in schema:
         op_type = registry.op_type(field)
         wanted = {**op_type.needs(field, registry), **wanted}
-        if op_type.role == "input":
+        if op_type.is_input(field):
             wanted[field.name] = op_type.value_type
     return wanted
 

@@ -29,10 +29,10 @@ class Scale:
     spread: float = 1
 
     @classmethod
-    def of(cls, goal: np.ndarray, is_logarithmic: bool) -> Scale:
+    def of(cls, goal: np.ndarray, is_logarithmic: bool, shift: float = _SHIFT) -> Scale:
         if not is_logarithmic or not np.ptp(goal):
             return cls(None)
-        origin = goal.min() - _SHIFT * np.median(goal[goal > goal.min()] - goal.min())
+        origin = goal.min() - shift * np.median(goal[goal > goal.min()] - goal.min())
         logarithms = np.log(goal - origin)
         return cls(origin, logarithms.mean(), logarithms.std())
 

@@ -11,6 +11,7 @@ from textop.features import Block
 from textop.numerics.information import quantile_bins
 
 _ENOUGH_TO_TUNE = 1500  # held-out rows; further splits cost more than they tell
+_MOST_COPIES, _FEW_COPIES = 3, 5000  # of a row on average; and in all, which is always allowed
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Examples:
     groups: np.ndarray
     """Rows with the same number must stay on the same side of any split."""
     seed: int = 0
+    labels: np.ndarray | None = None
+    """Rows × labels, for a learner that `takes_labels`. `goal` is then each row's rarest."""
 
     def __len__(self) -> int:
         return len(self.goal)
@@ -32,6 +35,8 @@ class Examples:
     @property
     def targets(self) -> np.ndarray:
         """What a perfect predictor would give: the number as a column, or 1 for the row's class."""
+        if self.labels is not None:
+            return self.labels.astype(np.float32)
         if not self.class_count:
             return self.goal.astype(np.float32).reshape(-1, 1)
         return np.eye(self.class_count, dtype=np.float32)[self.goal]
@@ -45,7 +50,24 @@ class Examples:
     def take(self, rows: np.ndarray) -> Examples:
         """Some of the rows. They may lack a class."""
         blocks = [replace(block, values=block.values[rows]) for block in self.blocks]
-        return replace(self, blocks=blocks, goal=self.goal[rows], groups=self.groups[rows])
+        labels = None if self.labels is None else self.labels[rows]
+        return replace(
+            self, blocks=blocks, goal=self.goal[rows], groups=self.groups[rows], labels=labels
+        )
+
+    def repeated(self, weights: np.ndarray) -> Examples:
+        """Each row as often as its weight says, which suits every learner. Copies share a group.
+
+        Fractions are carried from row to row within a class, so each class keeps its weight.
+        """
+        most = max(_MOST_COPIES * len(self), _FEW_COPIES)
+        order = np.argsort(self.goal, kind="stable")
+        ends = np.round(weights[order].cumsum() / max(weights.min(), weights.sum() / most))
+        counts = np.diff(ends, prepend=0).astype(int)
+        if self.class_count:  # none may vanish
+            firsts = np.unique(self.goal[order], return_index=True)[1]
+            counts[firsts] += np.add.reduceat(counts, firsts) == 0
+        return self.take(np.sort(np.repeat(order, counts)))
 
     def splits(self, count: int = 5) -> np.ndarray:
         """Rows × folds, true where the fold holds the row out. Each row is held out once."""

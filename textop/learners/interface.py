@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,6 +32,9 @@ class Predictor(ABC):
 
 class Learner(ABC):
     """A value of `--learner`. The first line of its docstring is shown by `textop plugins`."""
+
+    takes_labels: ClassVar[bool] = False
+    """Whether it learns a set of labels at once. If not, it is fitted to each label in turn."""
 
     @abstractmethod
     def fit(self, examples: Examples, /) -> Predictor:

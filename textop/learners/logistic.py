@@ -9,7 +9,7 @@ import numpy as np
 from textop.learners.design import Design
 from textop.learners.examples import Examples
 from textop.learners.interface import note_step_limit
-from textop.learners.probabilities import log_loss, softmax
+from textop.learners.probabilities import label_loss, log_loss, sigmoid, softmax
 from textop.learners.projection import Projection
 
 STRENGTHS = 3.0 ** np.arange(4, -8, -1)
@@ -19,14 +19,18 @@ _TOLERANCE = 1e-3  # the last step's gain, as a share of the objective
 
 def tune_logistic(design: Design, examples: Examples) -> float:
     """The strength with the least held-out log loss. Each fit starts from the one before."""
-    splits = examples.tuning_splits()
+    splits, labels = examples.tuning_splits(), examples.labels
+    splits = splits if labels is None else splits[:, :1]  # labels take the place of folds
     rows, folds = np.nonzero(splits)
     descent, losses = _Descent(design, examples, ~splits), []
     # Many classes leave few rows to each, which a strong penalty would silence.
-    strengths = STRENGTHS[STRENGTHS * examples.class_count**1.5 < 300]
+    strengths = STRENGTHS[STRENGTHS * (examples.class_count if labels is None else 4) ** 1.5 < 300]
     for strength in strengths:
         descent.minimise(strength)
-        losses.append(log_loss(softmax(descent.scores[rows, folds]), examples.goal[rows]))
+        if labels is None:
+            losses.append(log_loss(softmax(descent.scores[rows, folds]), examples.goal[rows]))
+        else:
+            losses.append(label_loss(sigmoid(descent.scores[rows, :, 0]), labels[rows]))
         if len(losses) > 1 and losses[-1] > losses[-2]:
             break
     return float(strengths[np.argmin(losses)])
@@ -34,10 +38,13 @@ def tune_logistic(design: Design, examples: Examples) -> float:
 
 def fit_logistic(design: Design, examples: Examples, strength: float) -> Projection:
     descent = _Descent(design, examples, np.ones((len(examples), 1), bool))
-    descent.minimise(strength)
-    amounts = descent.amounts[:, 0]
+    # From a cold start, a weak penalty lets the first steps overshoot, and the fit ends too sure.
+    stronger = STRENGTHS[(strength < STRENGTHS) & (STRENGTHS < 0.5)][::2]
+    for each in [*stronger, strength]:
+        descent.minimise(each)
+    amounts, scores = (a.reshape(len(examples), -1) for a in (descent.amounts, descent.scores))
     weights = design.combine_rows(amounts - amounts.mean(axis=0))
-    return design.projection(weights, (descent.scores[:, 0] - design.times(weights)).mean(axis=0))
+    return design.projection(weights, (scores - design.times(weights)).mean(axis=0))
 
 
 class _Descent:
@@ -45,10 +52,11 @@ class _Descent:
 
     def __init__(self, design: Design, examples: Examples, is_used: np.ndarray) -> None:
         self.design, self.used = design, is_used.astype(np.float32)[..., None]
-        self.classes = examples.goal
         targets = examples.targets[:, None]
+        if examples.labels is not None:
+            targets = np.stack([1 - examples.targets, examples.targets], axis=2)
         priors = np.log((targets * self.used).sum(axis=0) + 0.5)
-        if examples.class_count == 2:
+        if targets.shape[2] == 2:
             targets, priors = targets[..., 1:], priors[:, 1:] - priors[:, :1]
         self.targets, self.priors = targets, priors
         self.scores = priors + np.zeros_like(self.used)

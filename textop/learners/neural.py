@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import logit
 
 from textop.features import Block, MatrixVar
 from textop.graph import Var
 from textop.learners.design import Design
 from textop.learners.examples import Examples
 from textop.learners.interface import Learner, Predictor
-from textop.learners.probabilities import softmax, softmax_var
+from textop.learners.probabilities import sigmoid, softmax, softmax_var
 from textop.learners.projection import Projection
 from textop.learners.relevance import column_weights, is_wide
 
@@ -32,14 +33,16 @@ class Layers(Predictor):
     hidden: Projection
     weights: np.ndarray
     offset: np.ndarray
+    are_classes: bool
+    """Otherwise it gives a number, or each label's log odds."""
 
     def predict(self, blocks: Sequence[Block]) -> np.ndarray:
         scores = self.hidden.apply(blocks).clip(0) @ self.weights + self.offset
-        return softmax(scores) if len(self.offset) > 1 else scores
+        return softmax(scores) if self.are_classes else scores
 
     def export(self, blocks: Sequence[MatrixVar]) -> Var:
         scores = self.hidden.export(blocks).maximum(0) @ self.weights + self.offset
-        return softmax_var(scores, len(self.offset)) if len(self.offset) > 1 else scores
+        return softmax_var(scores, len(self.offset)) if self.are_classes else scores
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class _Training:
     def __init__(self, examples: Examples) -> None:
         self.design = Design(examples.blocks, weighting=column_weights(examples, _UNITS, _POWER))
         self.targets, self.epochs = examples.targets, 0
+        self.are_labels = examples.labels is not None
+        self.are_classes = bool(examples.class_count) and not self.are_labels
         self.random = np.random.default_rng(examples.seed)
         # Terms are many and each is weak. Any other column must be able to turn a unit on alone.
         is_term = self.design.spread(is_wide)
@@ -74,6 +79,8 @@ class _Training:
         self.second = self._noise(_UNITS, self.targets.shape[1]) * _UNITS**-0.5
         self.first_offset = np.zeros(_UNITS, np.float32)
         offset = np.log(examples.shares) if examples.class_count else [0]
+        if self.are_labels:
+            offset = logit((self.targets.sum(axis=0) + 0.5) / (len(examples) + 1))
         self.second_offset = np.array(offset, np.float32)
         self.first_squares = np.full(len(is_term), 1e-8, np.float32)
         self.others = [self.first_offset, self.second, self.second_offset]
@@ -91,7 +98,7 @@ class _Training:
                 self._step(rows[start : start + size], targets[start : start + size])
         self.epochs = epochs
         hidden = self.design.projection(self.first, self.first_offset)
-        return Layers(hidden, self.second.copy(), self.second_offset.copy())
+        return Layers(hidden, self.second.copy(), self.second_offset.copy(), self.are_classes)
 
     def _step(self, rows: csr_array, targets: np.ndarray) -> None:
         columns, places = np.unique(rows.indices, return_inverse=True)
@@ -104,7 +111,8 @@ class _Training:
         gates = is_on / np.float32(1 - _UNIT_DROPOUT)
         hidden *= gates
         scores = hidden @ self.second + self.second_offset
-        residuals = (softmax(scores) if scores.shape[1] > 1 else scores) - targets
+        scores = sigmoid(scores) if self.are_labels else scores
+        residuals = (softmax(scores) if self.are_classes else scores) - targets
         hidden_gradient = (residuals @ self.second.T) * gates
         gradient = rows.T @ hidden_gradient
         self.first_squares[columns] += np.einsum("cu,cu->c", gradient, gradient) / _UNITS

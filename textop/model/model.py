@@ -39,16 +39,23 @@ class Model(ModelFile):
         *,
         keep: Sequence[str] = (),
         important_fields: int = 0,
+        top: int = 0,
         scheduler: str | None = None,
     ) -> pd.DataFrame:
         """The identifiers and `keep` fields, `prediction`, and each class's probability.
 
-        Then, for each of `important_fields`: `important_<rank>_field`, `_value` and `_effect`.
+        Then `class_<rank>` and `confidence_<rank>` for the `top` likeliest classes, and for each of
+        `important_fields`: `important_<rank>_field`, `_value` and `_effect`.
         `attrs["drift"]` has each field's share of words or values that training didn't see.
         """
         source, drift = open_table(table), Drift(self.metadata)
         batches = self.score_batches(
-            source, keep=keep, important_fields=important_fields, drift=drift, scheduler=scheduler
+            source,
+            keep=keep,
+            important_fields=important_fields,
+            top=top,
+            drift=drift,
+            scheduler=scheduler,
         )
         scores = as_frame(batches, source.index)
         scores.attrs["drift"] = drift.summary()
@@ -60,6 +67,7 @@ class Model(ModelFile):
         *,
         keep: Sequence[str] = (),
         important_fields: int = 0,
+        top: int = 0,
         drift: Drift | None = None,
         scheduler: str | None = None,
     ) -> Iterator[pa.Table]:
@@ -69,18 +77,19 @@ class Model(ModelFile):
                 "This file is a transform, which makes features but no predictions. "
                 "Use `transform` with it, or make a model with `train`."
             )
+        self.check_top(top)
         with workers(scheduler) as mapper:
-            work = partial(self._score_batch, important_fields)
+            work = partial(self._score_batch, important_fields, top)
             for scores, counted in mapper(work, self.read(table, keep)):
                 if drift:
                     drift.add(counted)
                 yield scores
 
     def _score_batch(
-        self, important_fields: int, batch: tuple[pa.Table, pa.Table]
+        self, important_fields: int, top: int, batch: tuple[pa.Table, pa.Table]
     ) -> tuple[pa.Table, Drift]:
         (rows, copied), drift = batch, Drift(self.metadata)
-        columns = self.predict(rows, drift)
+        columns = self.predict(rows, drift, top)
         if important_fields:
             from textop.explaining import important_columns  # plain scoring needn't load it
 

@@ -49,6 +49,16 @@ class Description(_Part):
 class _ClassRows(_Part):
     name: str | StrictBool = Field(alias="class")
     rows: _Count
+    precision: _Number | None = None
+    recall: _Number | None = None
+
+
+class _Cut(_Part):
+    option: str
+    threshold: _Number
+    precision: _Number | None
+    recall: _Number | None
+    flagged: _Number
 
 
 class _Validation(_Part):
@@ -57,11 +67,17 @@ class _Validation(_Part):
     baseline: dict[str, _Number | None]
     interval: tuple[_Number, _Number] | None = None
     by_class: list[_ClassRows] = []
+    cuts: list[_Cut] = []
+    sure_share: _Number = 0
+    sure_accuracy: _Number | None = None
+    coverage: _Number = 0
+    median_width: _Number = 0
     confusion_matrix: list[list[_Count]] = []
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        sizes = {len(self.by_class), len(self.confusion_matrix), *map(len, self.confusion_matrix)}
+        matrix = self.confusion_matrix
+        sizes = {len(self.by_class), *([len(matrix), *map(len, matrix)] if matrix else [])}
         if len(sizes) > 1 or self.metrics.keys() != self.baseline.keys():
             raise ValueError
         return self
@@ -81,6 +97,8 @@ class _Cluster(_Part):
 _FINDINGS: dict[str, Any] = {
     "learner": str,
     "validation": _Validation,
+    "decision": dict[str, _Number | list[_Number]],
+    "weight": str,
     "leaks": list[_Leak],
     "clusters": list[_Cluster],
 }

@@ -13,7 +13,7 @@ import pyarrow as pa
 from textop.common import progress
 from textop.common.outputs import check_writable, replacing
 from textop.common.threads import in_threads
-from textop.errors import ModelFileError, TextopError
+from textop.errors import ModelFileError, TextopError, check_whole
 from textop.graph.sessions import BATCH_ROWS, as_feeds, batches, open_session
 from textop.modelfile.drift import Drift
 from textop.modelfile.metadata import Metadata, checking
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 PREDICTION, PROBABILITIES, FEATURES = "textop_prediction", "textop_probabilities", "textop_features"
+DECISIONS = {name: f"textop_{name}" for name in ("sure", "low", "high")}
+"""The outputs that a model has only if it was asked for them, by their columns."""
 SPARSE_FEATURES = ["textop_rows", "textop_columns", "textop_values"]
 
 _DENSE_VALUES = 4_000_000  # in one batch of a dense transform
@@ -79,8 +81,14 @@ class ModelFile:
 
     @cached_property
     def probability_names(self) -> list[str]:
-        classes = (self.metadata.classes or []) if PROBABILITIES in self.output_names else []
-        return [f"probability_{str(c).lower() if isinstance(c, bool) else c}" for c in classes]
+        has_any = PROBABILITIES in self.output_names
+        return probability_names(self.metadata.classes or []) if has_any else []
+
+    @cached_property
+    def decisions(self) -> dict[str, str]:
+        """The outputs with one value a row, by their columns in a score."""
+        named = {"prediction": PREDICTION} | DECISIONS
+        return {name: output for name, output in named.items() if output in self.output_names}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         check_writable(path, ".onnx")
@@ -111,13 +119,32 @@ class ModelFile:
         )
         return runs[0] if len(runs) == 1 else [np.concatenate(p) for p in zip(*runs, strict=True)]
 
-    def predict(self, rows: pa.Table, drift: Drift | None = None) -> dict[str, Any]:
+    def predict(self, rows: pa.Table, drift: Drift | None = None, top: int = 0) -> dict[str, Any]:
         """The columns of a score, for rows that were read as `inputs` says."""
-        if PROBABILITIES not in self.output_names:
-            return {"prediction": self._typed(*self.run(rows, [PREDICTION], drift))}
-        predictions, probabilities = self.run(rows, [PREDICTION, PROBABILITIES], drift)
-        by_class = zip(self.probability_names, np.ascontiguousarray(probabilities.T), strict=True)
-        return {"prediction": self._typed(predictions)} | dict(by_class)
+        outputs = [*self.decisions.values(), *[PROBABILITIES] * bool(self.probability_names)]
+        results = self.run(rows, outputs, drift)
+        columns = dict(zip(self.decisions, map(self._typed, results), strict=False))
+        if not self.probability_names:
+            return columns
+        by_class = zip(self.probability_names, np.ascontiguousarray(results[-1].T), strict=True)
+        return columns | dict(by_class) | self.best_classes(results[-1], top)
+
+    def best_classes(self, probabilities: np.ndarray, top: int) -> dict[str, Any]:
+        """`class_1`, `confidence_1` and so on. There are no more than there are classes."""
+        if not top:
+            return {}
+        columns, classes = {}, np.array(self.metadata.classes)
+        order = np.argsort(-probabilities, axis=1, kind="stable")[:, :top].T
+        for rank, best in enumerate(order, 1):
+            columns[f"class_{rank}"] = self._typed(classes[best])
+            columns[f"confidence_{rank}"] = probabilities[np.arange(len(best)), best]
+        return columns
+
+    def check_top(self, top: int) -> None:
+        if check_whole("top", top, 0) and not self.probability_names:
+            raise TextopError(
+                "--top lists the likeliest classes, and this file gives none. Drop it."
+            )
 
     def features(self, rows: pa.Table) -> np.ndarray | csr_array:
         """`transform`, for rows that were read as `inputs` says."""
@@ -160,4 +187,8 @@ class ModelFile:
 
     @staticmethod
     def _typed(predictions: np.ndarray) -> pa.Array:
-        return pa.array(predictions, pa.large_string() if predictions.dtype == object else None)
+        return pa.array(predictions, pa.large_string() if predictions.dtype.kind in "OU" else None)
+
+
+def probability_names(classes: Sequence[str | bool]) -> list[str]:
+    return [f"probability_{str(c).lower() if isinstance(c, bool) else c}" for c in classes]

@@ -52,7 +52,7 @@ class Metadata(Options):
     model_config = ConfigDict(extra="allow")
 
     format_version: int = FORMAT_VERSION
-    task: Literal["transform", "number", "boolean", "classes"] = "transform"
+    task: Literal["transform", "number", "boolean", "classes", "labels"] = "transform"
     fields: list[dict[str, Any]] = Field(alias="schema")
     inputs: dict[str, ValueType] = Field(min_length=1)
     """How each input of the graph is read from a table."""

@@ -101,7 +101,7 @@ def _describes_its_graph(model: ModelFile) -> bool:
         return False
     if PROBABILITIES in outputs:
         count = len(model.metadata.classes or [])
-        tasks = ("classes", "boolean") if count == 2 else ("classes",)
+        tasks = ("classes", "labels", *["boolean"] * (count == 2))
         return model.metadata.task in tasks and outputs[PROBABILITIES].shape[1:] == [count]
     if PREDICTION in outputs:
         is_number = outputs[PREDICTION].type == "tensor(double)"

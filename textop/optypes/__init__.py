@@ -2,6 +2,8 @@
 
 from textop.features import OpType
 from textop.optypes.categories import Categorical, Ordinal
+from textop.optypes.dates import Date, Temporal
+from textop.optypes.labels import Labels
 from textop.optypes.numbers import Boolean, Continuous
 from textop.registry.hooks import hookimpl
 
@@ -20,13 +22,6 @@ class Informational(OpType):
     role = "information"
 
 
-class Temporal(OpType):
-    """Orders the rows, so that validation holds out the latest."""
-
-    value_type = "time"
-    role = "time"
-
-
 @hookimpl
 def textop_op_types() -> dict[str, OpType]:
     return {
@@ -34,6 +29,8 @@ def textop_op_types() -> dict[str, OpType]:
         "BOOLEAN": Boolean(),
         "CATEGORICAL": Categorical(),
         "ORDINAL": Ordinal(),
+        "LABELS": Labels(),
+        "DATE": Date(),
         "ENTITY_ID": EntityId(),
         "INFORMATIONAL": Informational(),
         "TEMPORAL": Temporal(),

@@ -14,6 +14,13 @@ METRICS = {
     "accuracy": ("Accuracy", "share of rows that it gets right"),
     "precision": ("Precision", "of the rows it names, the share that it should have"),
     "recall": ("Recall", "of the rows it should name, the share that it does"),
+    "top3Accuracy": ("Top-3 accuracy", "share of rows whose class is among its best three"),
+    "macroF1": ("Macro F1", "how well it finds each label, with rare ones counting as much"),
+    "microF1": ("Micro F1", "the same over all labels together"),
+    "averagePrecision": (
+        "Average precision",
+        "share of flagged rows that are right, over all cuts",
+    ),
     "r2": ("R²", "share of the variation that it explains"),
     "rmse": ("RMSE", "typical error, with large ones weighing more"),
     "mae": ("MAE", "mean size of its errors"),

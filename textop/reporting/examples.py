@@ -44,14 +44,16 @@ def example_rows(study: Study, model: Model, target: int | None) -> dict[str, li
         words, values = _clear([e for e in effects if e.spans]), _clear(effects)
         texts = {name: cells[name] for name in study.text_fields if cells.get(name)}
         # An effect is on true, or else on the class that the final model predicts.
-        if goal.task == "classes":
-            about = model.predict(row)["prediction"][0].as_py()
+        if goal.task in ("classes", "labels"):
+            about = model.predict(row, top=1)["class_1"][0].as_py()
         else:
             about = "true" if goal.classes else None
         column = predicted[at].argmax() if target is None else target
         return {
             "name": (names and names[places[at]].as_py()) or f"Row {goal.rows[at] + 1:,}",
-            "actual": spell(goal.classes[goal.values[at]]) if goal.classes else goal.values[at],
+            "actual": spell(goal.take(np.array([at])).written().tolist()[0])
+            if goal.classes
+            else goal.values[at],
             "class": goal.classes and spell(goal.classes[column]),
             "predicted": float(predicted[at, column]),
             "about": about,
@@ -66,7 +68,7 @@ def example_rows(study: Study, model: Model, target: int | None) -> dict[str, li
             "values": [effect for effect in values if not effect.spans],
         }
 
-    orders = _orders(goal.values, predicted, target, is_number=goal.classes is None)
+    orders = _orders(goal.targets, predicted, target, is_number=goal.classes is None)
     groups = {heading: distinct(order) for heading, order in orders.items()}
     return {heading: [shown(at) for at in rows] for heading, rows in groups.items() if rows}
 
@@ -84,17 +86,18 @@ def _orders(
         return order[np.broadcast_to(among, len(values))[order]]
 
     if is_number or target is not None:
-        level, truth = predicted[:, target or 0], actual if is_number else actual == target
+        level, truth = predicted[:, target or 0], actual[:, target or 0]
         misses = abs(level - truth)
         return {
             "Predicted highest": highest(level),
             "Predicted lowest": highest(-level),
             "Where the model was furthest out": highest(misses, is_number or misses > 0.5),
         }
-    chances, is_right = predicted.max(axis=1), predicted.argmax(axis=1) == actual
+    chances, best = predicted.max(axis=1), predicted.argmax(axis=1)
+    is_right = actual[np.arange(len(best)), best]
     sure = highest(chances, is_right)
     return {
-        "Sure and right": sure[np.sort(np.unique(actual[sure], return_index=True)[1])],
+        "Sure and right": sure[np.sort(np.unique(best[sure], return_index=True)[1])],
         "Sure and wrong": highest(chances, ~is_right),
     }
 

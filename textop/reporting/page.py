@@ -21,6 +21,7 @@ from textop.learners import learner_named
 from textop.registry import registry_with
 from textop.rendering.engine import render
 from textop.reporting import plots
+from textop.reporting.decisions import COVERAGE, decision_view, suspects
 from textop.reporting.examples import example_rows
 from textop.reporting.fields import describe_fields
 from textop.reporting.quality import model_quality
@@ -31,6 +32,7 @@ from textop.tables import TableLike, open_table
 from textop.training import train
 
 _PROFILES, _MOST_CLUSTERS, _ROWS_IN_A_CLUSTER = 6, 8, 150
+_ROWS_FOR_RANGES = 100
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,27 @@ def report(
     outcome = study.outcome
 
     def model() -> dict[str, Any]:
+        interval = (
+            COVERAGE if not outcome.is_share and len(study.table) >= _ROWS_FOR_RANGES else None
+        )
         fitted = train(
-            study.source, goal, schema, learner=learner, group=group, seed=seed, plugins=plugins
+            study.source,
+            goal,
+            schema,
+            learner=learner,
+            group=group,
+            interval=interval,
+            seed=seed,
+            plugins=plugins,
         )
         names, target = [spell(name) for name in fitted.metadata.classes or []], None
         if outcome.classes and not outcome.has_many_targets:
             target = names.index(outcome.classes[0])
-        return model_quality(fitted, target) | {"examples": example_rows(study, fitted, target)}
+        return model_quality(fitted, target) | {
+            "examples": example_rows(study, fitted, target),
+            "decision": decision_view(fitted.held_out, target),
+            "suspects": suspects(study, fitted.held_out),
+        }
 
     parts: dict[str, Callable[[], Any]] = {
         "fields": lambda: describe_fields(study),

@@ -92,8 +92,55 @@ def found_by_checking(is_true: np.ndarray, chances: np.ndarray, checked: np.ndar
 
 @_image
 def calibration(axes: Axes, happened: np.ndarray, chances: np.ndarray, outcome: str) -> None:
-    axes.plot(*_by_tenth(chances, happened), "o-", color=_BLUE, linewidth=2, clip_on=False)
-    _shares(axes, "predicted chance", outcome, "ideal")
+    """Bins hold equal shares of the expected events, so a rare one's few high chances show."""
+    order = np.sort(chances)
+    count = int(np.clip(happened.sum() // 12, 3, 10))
+    edges = order[
+        np.searchsorted(order.cumsum(), np.arange(1, count) / count * order.sum()).clip(
+            max=len(order) - 1
+        )
+    ]
+    points = (
+        _means(chances, happened, edges) if happened.mean() < 0.2 else _by_tenth(chances, happened)
+    )
+    axes.plot(*points, "o-", color=_BLUE, linewidth=2, clip_on=False)
+    _shares(axes, "predicted chance", outcome, "ideal", min(1.25 * np.max(points), 1) or 1)
+
+
+@_image
+def trade_off(axes: Axes, reach: np.ndarray, rate: np.ndarray, across: str, up: str) -> None:
+    shown = np.unique(np.searchsorted(reach, np.linspace(0.02, 1, 200)).clip(max=len(reach) - 1))
+    axes.plot(reach[shown], rate[shown], color=_BLUE, linewidth=2, clip_on=False)
+    axes.axhline(rate[-1], linestyle="--", color=_GREY, linewidth=1, label="all rows")
+    axes.set(
+        xlim=(0, 1),
+        ylim=(max(2 * rate[-1] - 1.02, 0), min(1.3 * rate[shown].max() + 0.01, 1.005)),
+        xlabel=across,
+        ylabel=up,
+    )
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False, loc="lower left")
+
+
+@_image
+def ranges(
+    axes: Axes, actual: np.ndarray, predicted: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> None:
+    """Some rows in the order of their predictions, each with its range."""
+    rows = np.argsort(predicted, kind="stable")[np.linspace(0, len(actual) - 1, 60).astype(int)]
+    axes.vlines(
+        range(len(rows)), low[rows], high[rows], color=_BLUE, alpha=0.35, linewidth=4, label="range"
+    )
+    axes.plot(
+        actual[rows].clip(max=2 * high[rows].max() - low[rows].min()),
+        "o",
+        color=PALETTE[1],
+        ms=3,
+        label="actual",
+    )
+    axes.set(xticks=[], xlabel="rows, from the lowest prediction to the highest")
+    axes.legend(frameon=False, loc="upper left")
 
 
 @_image
@@ -138,15 +185,20 @@ def _label(text: str) -> str:
 
 def _by_tenth(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The means of both in each tenth of the keys. Equal keys stay together."""
-    tenths = np.searchsorted(np.quantile(keys, np.arange(1, 10) / 10), keys)
-    bins = np.unique(tenths, return_inverse=True)[1]
+    return _means(keys, values, np.quantile(keys, np.arange(1, 10) / 10))
+
+
+def _means(
+    keys: np.ndarray, values: np.ndarray, edges: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    bins = np.unique(np.searchsorted(edges, keys), return_inverse=True)[1]
     sizes = np.bincount(bins)
     return np.bincount(bins, keys) / sizes, np.bincount(bins, values) / sizes
 
 
-def _shares(axes: Axes, across: str, up: str, diagonal: str) -> None:
+def _shares(axes: Axes, across: str, up: str, diagonal: str, most: float = 1) -> None:
     axes.plot([0, 1], [0, 1], "--", color=_GREY, linewidth=1, label=diagonal, zorder=1)
-    axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel=across, ylabel=up)
+    axes.set(xlim=(0, most), ylim=(0, 1.01 * most), xlabel=across, ylabel=up)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     axes.legend(frameon=False, loc="lower right")

@@ -21,11 +21,21 @@ def model_quality(model: Model, target: int | None) -> dict[str, Any]:
             "The size of its errors": plots.errors(actual, predicted[:, 0]),
         }
     elif target is not None:
-        is_true, chances = actual == target, predicted[:, target]
+        is_true, chances = model.held_out.goal.targets[:, target], predicted[:, target]
         found = float(plots.found_by_checking(is_true, chances, np.array(CHECKED)))
         figures = {
             "How many you find by checking the likeliest rows": plots.gains(is_true, chances),
             "Whether its chances come true": plots.calibration(is_true, chances, "actual share"),
+        }
+    elif model.metadata.task == "labels":
+        has = model.held_out.goal.targets.ravel()
+        figures = {
+            "How many labels you find by checking the likeliest": plots.gains(
+                has, predicted.ravel()
+            ),
+            "Whether its chances come true": plots.calibration(
+                has, predicted.ravel(), "actual share"
+            ),
         }
     else:
         counts = np.array(about["validation"]["confusionMatrix"])

@@ -46,6 +46,10 @@ class Field(Options):
     time_sampling_interval: float | None = None
     is_static: bool | None = None
     text: TextOptions | None = None
+    calendar: bool | None = None
+    """Whether a TEMPORAL field also gives the features that a DATE does."""
+    separator: str = pydantic.Field("|", min_length=1, max_length=1)
+    """The character between the labels of a LABELS field."""
 
     @model_validator(mode="before")
     @classmethod

@@ -37,13 +37,14 @@ def create_app(
 
     async def score(request: Request) -> Response:
         try:
+            top = _top(request, loaded) if request.scope["query_string"] else 0
             async with bodies.read(request) as body:
                 if len(body) <= SMALL_BODY:
-                    answer = answerer(body)
+                    answer = answerer(body, top)
                 else:
                     turn = threads[len(body) > LARGE_BODY]
                     answer = await anyio.to_thread.run_sync(
-                        answerer, body, limiter=turn, abandon_on_cancel=True
+                        answerer, body, top, limiter=turn, abandon_on_cancel=True
                     )
             return Response(answer, media_type="application/json")
         except TimeoutError:
@@ -90,3 +91,10 @@ def create_app(
         described["security"] = [{"token": []}]
         described["paths"]["/health"]["get"]["security"] = []
     return app
+
+
+def _top(request: Request, model: Model) -> int:
+    given = request.query_params.get("top", "0")
+    if not re.fullmatch("[0-9]{1,4}", given) or (int(given) and not model.probability_names):
+        raise DataError("top: give a whole number of classes, and only to a model of classes.")
+    return int(given)

@@ -8,9 +8,15 @@ from textop.tables import STRING_TYPES
 
 Json = dict[str, Any]
 
-_TYPES = dict.fromkeys(STRING_TYPES, "string") | {"boolean": "boolean"}
-_EXAMPLES = {"string": "some text", "number": 1, "boolean": True}
-_PREDICTIONS = {"number": "number", "boolean": "boolean", "classes": "string"}
+_TYPES = dict.fromkeys(STRING_TYPES, "string") | {"boolean": "boolean", "date": "string"}
+_EXAMPLES = {"string": "some text", "number": 1, "boolean": True, "date": "2024-01-31 14:30"}
+_PREDICTIONS = {"number": "number", "boolean": "boolean", "classes": "string", "labels": "string"}
+_TOP = {
+    "name": "top",
+    "in": "query",
+    "description": "Add the likeliest classes: class_1, confidence_1 and so on.",
+    "schema": {"type": "integer", "minimum": 0},
+}
 _MOST_LISTED = 500  # columns; documentation pages stall on more
 
 
@@ -24,6 +30,7 @@ def scoring_operation(model: Model, answerer: Answerer, max_body: int) -> Json:
     too_large = f"The body is over {max_body:,} bytes, or has over {answerer.max_rows:,} rows."
     return {
         "summary": "Compute features" if model.is_transform else f"Predict {model.metadata.goal}",
+        "parameters": [_TOP] * bool(model.probability_names),
         "requestBody": {"required": True, **_rows(_request_row(model), maxItems=answerer.max_rows)},
         "responses": {
             "200": {"description": "A row for each, in order.", **_rows(_answer(model, answerer))},
@@ -41,7 +48,8 @@ def _request_row(model: Model) -> Json:
             "type": [kind, "null"],
             "description": f"{field.op_type}; null if missing.",
             # Not an enum: a value that training never saw is scored too.
-            "examples": (kind == "string" and field.values) or [_EXAMPLES[kind]],
+            "examples": (kind == "string" and field.values)
+            or [_EXAMPLES.get(value_type, _EXAMPLES[kind])],
         }
     return {"type": "object", "properties": fields, "required": list(model.inputs)}
 
@@ -53,7 +61,9 @@ def _answer(model: Model, answerer: Answerer) -> Json:
         columns["prediction"] = {"type": _PREDICTIONS[model.metadata.task]}
         if model.metadata.task == "classes":
             columns["prediction"]["enum"] = model.metadata.classes
-    row = {"type": "object", "properties": columns, "additionalProperties": {"type": "number"}}
+    if "sure" in model.decisions:
+        columns["sure"] = {"type": "boolean"}
+    row = {"type": "object", "properties": columns}
     return row | ({"description": "Features that are 0 are left out."} if model.is_sparse else {})
 
 

@@ -61,6 +61,11 @@ class Levels:
         places = {name: at for at, name in enumerate(names)}
         return cls(names, {s: places[shown[usual[s]]] for s in sorted(counts)} | places)
 
+    @classmethod
+    def of_labels(cls, counts: Mapping[str, int], listed: Sequence[str] = ()) -> Levels:
+        """A word such as "none" is the absence of a label, unless it is listed."""
+        return cls.learn({label: n for label, n in counts.items() if not is_missing(label)}, listed)
+
     def find(self, value: str) -> int:
         if value in self.spellings or len(value) > MAX_LENGTH:
             return self.spellings.get(value, UNKNOWN)

@@ -10,7 +10,14 @@ from textop.common.outputs import printable
 from textop.errors import DataError, note, suggest
 from textop.schema.spelling import comparable
 from textop.tables.values.cells import Notation, Undecided
-from textop.tables.values.conversion import ValueType, as_cells, as_values, naming, shown_by
+from textop.tables.values.conversion import (
+    SPELT_TYPES,
+    ValueType,
+    as_cells,
+    as_values,
+    naming,
+    shown_by,
+)
 
 BATCH_ROWS = 16_384
 BATCH_BYTES = 2**21
@@ -89,7 +96,7 @@ class Source(ABC):
 
     def survey(self, wanted: Mapping[str, ValueType]) -> Notations:
         """What every row shows of the wanted fields' notations."""
-        spelt = {name: kind for name, kind in wanted.items() if kind in ("number", "time")}
+        spelt = {name: kind for name, kind in wanted.items() if kind in SPELT_TYPES}
         for _ in self._cells(spelt) if spelt else ():
             pass
         return self.shown

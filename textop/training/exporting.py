@@ -5,41 +5,33 @@ import numpy as np
 from textop.datasets.dataset import Dataset
 from textop.errors import ExportError
 from textop.features.verification import sample_rows, verified_blocks
-from textop.graph import Var, build_model, const, op
+from textop.graph import Var, build_model
 from textop.graph.building import Shape
 from textop.model import Model, package
 from textop.modelfile import Metadata
 from textop.modelfile.drift import export_drift
 from textop.modelfile.file import PREDICTION, PROBABILITIES
-from textop.training.metrics import predictions_of
+from textop.training.decisions.deciding import Decision
 from textop.training.pipeline import Fit
 
 _TOLERANCE = 1e-4  # of a probability, or of the span of the goal and its predictions
 
 
-def export_model(fitted: Fit, metadata: Metadata, data: Dataset) -> Model:
+def export_model(fitted: Fit, decision: Decision, metadata: Metadata, data: Dataset) -> Model:
     """Check the features against the kernel, then the learner on the graph's own features."""
     transform, classes, rows = fitted.transform, metadata.classes, data.table
 
     def compute(columns: dict[str, Var]) -> dict[str, tuple[Var, Shape]]:
         sources = transform.export_sources(columns)
-        predicted = fitted.predictor.export(transform.export_steps(sources))
-        return results(predicted) | export_drift(transform, columns, sources, rows, metadata)
-
-    def results(predicted: Var) -> dict[str, tuple[Var, Shape]]:
-        if classes is None:
-            return {PREDICTION: (predicted.reshape(-1), ["N"])}
-        probabilities = predicted.astype(np.float32)
-        likeliest = op.ArgMax(probabilities, axis=1, keepdims=0)
-        return {
-            PREDICTION: (const(classes)[likeliest], ["N"]),
-            PROBABILITIES: (probabilities, ["N", len(classes)]),
-        }
+        blocks = transform.export_steps(sources)
+        results = decision.export(fitted.predictor.export(blocks), blocks, data.goal)
+        return results | export_drift(transform, columns, sources, rows, metadata)
 
     sample = sample_rows(rows)
     expected = fitted.predictor.predict(verified_blocks(transform, sample))
     model = package(build_model(transform.input_dtypes, compute), metadata)
-    gaps = abs(predictions_of(model, sample) - expected).max(axis=1)
+    (computed,) = model.run(sample, [PROBABILITIES if classes else PREDICTION])
+    gaps = abs(computed.reshape(len(sample), -1) - expected).max(axis=1)
     span = 1 if classes else np.ptp(np.append(data.goal.values, expected))
     if differing := np.count_nonzero(~(gaps <= _TOLERANCE * span)):
         raise ExportError(

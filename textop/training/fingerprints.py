@@ -15,9 +15,8 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 def fingerprints(inputs: pa.Table, goal: Goal) -> np.ndarray:
     """Of each row's inputs and goal, whatever their case and spacing. Saved files depend on it."""
-    actual = goal.values if goal.classes is None else np.array(goal.classes)[goal.values]
     mixed = np.zeros(len(goal), np.uint64)
-    for column in [*inputs.columns, pa.array(actual)]:
+    for column in [*inputs.columns, pa.array(goal.written())]:
         mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _hashes(column)) * _MIX
     return (mixed >> np.uint64(32)).astype("<u4")
 

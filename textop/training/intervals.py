@@ -14,14 +14,24 @@ Metric: TypeAlias = Callable[[np.ndarray], float]
 """Its value when each row counts so many times."""
 
 
-def main_metric(goal: Goal, predicted: np.ndarray) -> Metric:
-    """R² for a number, ROC AUC for two classes, and accuracy for more."""
+def main_metric(goal: Goal, predicted: np.ndarray, chosen: np.ndarray) -> Metric:
+    """R² for a number, ROC AUC for two classes, accuracy for more, and macro F1 for labels."""
+    unweighted = _metric(goal, predicted, chosen)
+    return lambda times: unweighted(times * goal.counts)
+
+
+def _metric(goal: Goal, predicted: np.ndarray, chosen: np.ndarray) -> Metric:
     actual = goal.values
+    if goal.task == "labels":
+        occurs = goal.targets.any(axis=0)
+        has, given = goal.targets[:, occurs] * 1.0, chosen[:, occurs] * 1.0
+        hits, either = 2 * has * given, has + given
+        return lambda w: np.nanmean(w @ hits / (w @ either)) if (w @ either).any() else np.nan
     if goal.classes is None:
         errors, centred = np.square(predicted[:, 0] - actual), actual - actual.mean()
         return lambda w: 1 - w @ errors / (w @ centred**2 - (w @ centred) ** 2 / w.sum())
     if predicted.shape[1] > 2:
-        is_right = predicted.argmax(axis=1) == actual
+        is_right = chosen == actual
         return lambda w: w @ is_right / w.sum()
     ranks = np.unique(predicted[:, 1], return_inverse=True)[1]
 
@@ -41,15 +51,15 @@ def resampled(metric: Metric, groups: np.ndarray) -> np.ndarray:
     return np.array(values)[np.isfinite(values)]
 
 
-def interval(goal: Goal, predicted: np.ndarray, groups: np.ndarray) -> list[float] | None:
+def interval(goal: Goal, metric: Metric, groups: np.ndarray) -> list[float] | None:
     """The 95% bootstrap interval, or None if these rows leave the metric undefined."""
-    metric = main_metric(goal, predicted)
     if len(np.unique(goal.values)) < 2 or len(values := resampled(metric, groups)) < 10:
         return None
     low, high = np.quantile(values, [0.025, 0.975])
     if goal.classes is not None:
         # No mistake in n rows shows only that the rate is below about 3 in n.
-        rarest = np.bincount(goal.values).min() if predicted.shape[1] == 2 else len(goal)
+        is_pair = len(goal.classes) == 2 and goal.task != "labels"
+        rarest = np.bincount(goal.values).min() if is_pair else len(goal)
         margin = min(3 / min(rarest, len(np.unique(groups))), 0.5)
         low, high = min(low, 1 - margin), max(high, margin)
     return [float(low), float(high)]

@@ -1,137 +1,115 @@
-"""How good predictions are, beside those of a constant."""
-
-from __future__ import annotations
-
-from dataclasses import dataclass
-from typing import Any
+"""How good predictions are. Each row counts as much as its weight."""
 
 import numpy as np
-import pyarrow as pa
 
 from textop.datasets.goals import Goal
-from textop.learners.probabilities import log_loss
-from textop.model import Model
-from textop.modelfile.drift import Drift
-from textop.modelfile.file import PREDICTION, PROBABILITIES
-from textop.training.intervals import interval
 
-
-@dataclass(frozen=True)
-class Predictions:
-    """Rows with a known goal, and what a model that had not seen them predicted."""
-
-    goal: Goal
-    """`goal.values` are the actual values, and `goal.rows` their places in the table."""
-    predicted: np.ndarray
-    """Rows × 1 for a number, or rows × classes of probabilities."""
-    baseline: np.ndarray
-    """The same from a constant: the training rows' mean, or their share of each class."""
-
-    def take(self, positions: np.ndarray) -> Predictions:
-        return Predictions(
-            self.goal.take(positions), self.predicted[positions], self.baseline[positions]
-        )
-
-    def summary(self, groups: np.ndarray | None = None) -> dict[str, Any]:
-        """JSON, with null for a metric that these rows leave undefined."""
-        goal = self.goal
-        summary: dict[str, Any] = {
-            "rows": len(goal),
-            "metrics": metrics(goal, self.predicted),
-            # Folds' constants differ a little, which is no skill: rank by their mean.
-            "baseline": metrics(goal, np.broadcast_to(self.baseline.mean(0), self.baseline.shape)),
-        }
-        ends = interval(goal, self.predicted, np.arange(len(goal)) if groups is None else groups)
-        constant = next(iter(summary["baseline"].values()))
-        summary |= {"interval": ends, "beatsBaseline": bool(ends and ends[0] > constant)}
-        if goal.classes is None:
-            return summary
-        confusion = _confusion(goal, self.predicted)
-        by_class = zip(goal.classes, confusion.sum(1), *_precision_recall(confusion), strict=True)
-        return summary | {
-            "byClass": [
-                {"class": name, "rows": int(rows), "precision": _plain(p), "recall": _plain(r)}
-                for name, rows, p, r in by_class
-            ],
-            "confusionMatrix": confusion.tolist(),
-        }
-
-
-def predictions_of(model: Model, rows: pa.Table, drift: Drift | None = None) -> np.ndarray:
-    """What the file predicts, in the shape that a predictor gives."""
-    output = PREDICTION if model.metadata.classes is None else PROBABILITIES
-    return model.run(rows, [output], drift)[0].reshape(len(rows), -1).astype(np.float64)
+_TOP = 3
 
 
 def constant_prediction(goal: Goal) -> np.ndarray:
     """The one row of predictions that best suits these rows."""
-    if goal.classes is None:
-        return goal.values.mean(keepdims=True)
-    return np.bincount(goal.values, minlength=len(goal.classes)) / len(goal)
+    return np.average(goal.targets, axis=0, weights=goal.counts)
 
 
-def metrics(goal: Goal, predicted: np.ndarray) -> dict[str, float | None]:
-    """The headline metric comes first."""
+def likeliest(goal: Goal, predicted: np.ndarray) -> np.ndarray:
+    """What is predicted where no cut has been set."""
+    if goal.task == "labels":
+        return predicted >= 0.5
+    return predicted[:, 0] if goal.classes is None else predicted.argmax(axis=1)
+
+
+def metrics(
+    goal: Goal, predicted: np.ndarray, chosen: np.ndarray | None = None
+) -> dict[str, float | None]:
+    """The headline metric comes first. `chosen` is each row's class or labels."""
+    chosen = likeliest(goal, predicted) if chosen is None else chosen
+    measure = {"number": _of_numbers, "labels": _of_labels}.get(goal.task, _of_classes)
     with np.errstate(divide="ignore", invalid="ignore"):
-        found = (
-            _of_numbers(goal, predicted) if goal.classes is None else _of_classes(goal, predicted)
-        )
-    return {name: _plain(value) for name, value in found.items()}
+        return {name: plain(value) for name, value in measure(goal, predicted, chosen).items()}
 
 
-def roc_auc(is_positive: np.ndarray, scores: np.ndarray) -> float:
+def ranked(is_hit: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each distinct score from the highest: how many misses and hits have it."""
+    ranks = np.unique(-scores, return_inverse=True)[1]
+    return np.array([np.bincount(ranks, counts * side) for side in (~is_hit, is_hit)])
+
+
+def roc_auc(is_hit: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> float:
     """The chance that a positive row outscores a negative one; a tie counts half."""
-    positives, negatives = scores[is_positive], np.sort(scores[~is_positive])
-    if not len(positives) or not len(negatives):
-        return np.nan
-    beaten = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))
-    return float(beaten / (2 * len(positives) * len(negatives)))
+    misses, hits = ranked(is_hit, scores, counts)
+    return float(misses @ (hits.cumsum() - hits / 2) / (hits.sum() * misses.sum()))
 
 
-def _of_numbers(goal: Goal, predicted: np.ndarray) -> dict[str, float]:
-    actual, predicted = goal.values, predicted[:, 0]
-    errors = predicted - actual
-    squared = np.square(errors).mean()
-    both_vary = np.ptp(actual) and np.ptp(predicted)
-    return {
-        "r2": 1 - squared / actual.var() if np.ptp(actual) else np.nan,
-        "rmse": np.sqrt(squared),
-        "mae": abs(errors).mean(),
-        "pearson": np.corrcoef(actual, predicted)[0, 1] if both_vary else np.nan,
-    }
+def average_precision(is_hit: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> float:
+    misses, hits = ranked(is_hit, scores, counts)
+    return float(hits @ (hits.cumsum() / (hits + misses).cumsum()) / hits.sum())
 
 
-def _of_classes(goal: Goal, predicted: np.ndarray) -> dict[str, float]:
-    confusion = _confusion(goal, predicted)
-    precision, recall = _precision_recall(confusion)
-    # Two classes are judged by the second; more, by the mean over those that occur.
-    judged = np.array([1]) if len(confusion) == 2 else np.flatnonzero(confusion.sum(1))
-    if len(confusion) > 2:
-        precision = np.nan_to_num(precision)
-    hits, totals = confusion.diagonal(), confusion.sum(0) + confusion.sum(1)
-    auc = {"rocAuc": np.mean([roc_auc(goal.values == at, predicted[:, at]) for at in judged])}
-    return {
-        **(auc if len(confusion) == 2 else {}),
-        "accuracy": hits.sum() / len(goal),
-        **auc,
-        "precision": precision[judged].mean(),
-        "recall": recall[judged].mean(),
-        "f1": (2 * hits / totals)[judged].mean(),
-        "logLoss": log_loss(predicted, goal.values),
-    }
-
-
-def _confusion(goal: Goal, predicted: np.ndarray) -> np.ndarray:
+def confusion(goal: Goal, chosen: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
     """Actual classes × predicted classes."""
-    count = predicted.shape[1]
-    cells = goal.values * count + predicted.argmax(axis=1)
-    return np.bincount(cells, minlength=count * count).reshape(count, count)
+    count = len(goal.classes or [])
+    return np.bincount(goal.values * count + chosen, counts, count * count).reshape(count, count)
 
 
-def _precision_recall(confusion: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    with np.errstate(invalid="ignore"):
-        return confusion.diagonal() / confusion.sum(0), confusion.diagonal() / confusion.sum(1)
+def tallies(goal: Goal, chosen: np.ndarray) -> np.ndarray:
+    """For each class or label: the rows that are rightly given it, are given it, and have it."""
+    if goal.task == "labels":
+        return np.array([goal.counts @ m for m in (goal.targets & chosen, chosen, goal.targets)])
+    cells = confusion(goal, chosen, goal.counts)
+    return np.array([cells.diagonal(), cells.sum(axis=0), cells.sum(axis=1)])
 
 
-def _plain(value: float) -> float | None:
+def _of_numbers(goal: Goal, _: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    actual, shares = goal.values, goal.counts / goal.counts.sum()
+    squared = shares @ np.square(predicted - actual)
+    (variance, shared), (_, own) = np.cov(actual, predicted, aweights=shares, ddof=0)
+    return {
+        "r2": 1 - squared / variance if np.ptp(actual) else np.nan,
+        "rmse": np.sqrt(squared),
+        "mae": shares @ abs(predicted - actual),
+        "pearson": shared / np.sqrt(variance * own)
+        if np.ptp(actual) and np.ptp(predicted)
+        else np.nan,
+    }
+
+
+def _of_classes(goal: Goal, predicted: np.ndarray, chosen: np.ndarray) -> dict[str, float]:
+    (hits, given, actual), counts = tallies(goal, chosen), goal.counts
+    is_pair, own = len(hits) == 2, predicted[np.arange(len(goal)), goal.values]
+    # Two classes are judged by the second; more, by the mean over those that occur.
+    judged = np.array([1]) if is_pair else np.flatnonzero(actual)
+    auc = np.mean([roc_auc(goal.values == at, predicted[:, at], counts) for at in judged])
+    found = {
+        **({"rocAuc": auc} if is_pair else {}),
+        "accuracy": hits.sum() / actual.sum(),
+        "rocAuc": auc,
+        "precision": (hits / given if is_pair else np.nan_to_num(hits / given))[judged].mean(),
+        "recall": (hits / actual)[judged].mean(),
+        "f1": (2 * hits / (given + actual))[judged].mean(),
+        "logLoss": np.average(-np.log(np.maximum(own, 1e-7)), weights=counts),
+    }
+    if is_pair:
+        found["averagePrecision"] = average_precision(goal.values == 1, predicted[:, 1], counts)
+    elif len(hits) > _TOP:
+        best = np.argsort(-predicted, axis=1, kind="stable")[:, :_TOP]
+        found["top3Accuracy"] = np.average((best == goal.values[:, None]).any(1), weights=counts)
+    return found
+
+
+def _of_labels(goal: Goal, predicted: np.ndarray, chosen: np.ndarray) -> dict[str, float]:
+    (hits, given, actual), targets = tallies(goal, chosen), goal.targets
+    judged = np.flatnonzero(actual)
+    ranking = [average_precision(targets[:, at], predicted[:, at], goal.counts) for at in judged]
+    return {
+        "macroF1": (2 * hits / (given + actual))[judged].sum() / len(judged),
+        "microF1": 2 * hits.sum() / (given + actual).sum(),
+        "precision": np.nan_to_num(hits / given)[judged].sum() / len(judged),
+        "recall": (hits / actual)[judged].sum() / len(judged),
+        "averagePrecision": np.sum(ranking) / len(judged),
+        "exactMatch": np.average((targets == chosen).all(axis=1), weights=goal.counts),
+    }
+
+
+def plain(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None

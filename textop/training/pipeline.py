@@ -12,6 +12,7 @@ from textop.datasets.selection import FieldLimit
 from textop.features import Block, FitContext, MatrixVar, Transform
 from textop.graph import Var
 from textop.learners import Examples, Learner, Predictor
+from textop.learners.labels import for_labels
 from textop.registry import Registry
 from textop.schema import Schema
 
@@ -59,20 +60,27 @@ def fit_transform(recipe: Recipe, data: Dataset) -> tuple[Transform, list[Block]
 
 def fit_learner(recipe: Recipe, blocks: Sequence[Block], data: Dataset) -> Predictor:
     """Learners see a standardised number, or only the classes that these rows have."""
-    goal = data.goal
+    goal, learner, labels = data.goal, recipe.learner, None
     if goal.classes is None:
         offset, spread = goal.values.mean(keepdims=True), goal.values.std()
         values, class_count = (goal.values - offset) / (spread or 1), 0
         mapping = np.array([[spread]])
+    elif goal.task == "labels":
+        varies = goal.targets.any(axis=0) & ~goal.targets.all(axis=0)
+        labels, offset = goal.targets[:, varies], goal.targets.all(axis=0) * 1.0
+        values, class_count = (labels / labels.sum(axis=0)).argmax(axis=1), labels.shape[1]
+        mapping, learner = np.eye(len(goal.classes))[varies], for_labels(learner)
     else:
         present, values = np.unique(goal.values, return_inverse=True)
         offset, class_count = np.zeros(len(goal.classes)), len(present)
         mapping = np.eye(len(goal.classes))[present]
-    examples = Examples(blocks, values, class_count, data.groups, recipe.seed)
+    examples = Examples(blocks, values, class_count, data.groups, recipe.seed, labels)
+    if goal.weights is not None:
+        examples = examples.repeated(goal.weights)
     with warnings.catch_warnings():
         # scikit-learn warns of many classes in few rows, and of what learners report themselves.
         warnings.filterwarnings("ignore", module="sklearn")
-        predictor = recipe.learner.fit(examples)
+        predictor = learner.fit(examples)
     return _InGoalTerms(predictor, mapping, offset)
 
 
@@ -93,7 +101,8 @@ class _InGoalTerms(Predictor):
         predicted = self.inner.export(blocks)
         if len(self.offset) == 1:
             return predicted * self.mapping + self.offset
-        return predicted if len(self.mapping) == len(self.offset) else predicted @ self.mapping
+        is_whole = len(self.mapping) == len(self.offset)
+        return predicted if is_whole else predicted @ self.mapping + self.offset
 
     def tuned(self) -> Learner | None:
         return self.inner.tuned()

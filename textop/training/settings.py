@@ -33,15 +33,14 @@ def _best(choices: list[Field], recipe: Recipe, data: Dataset) -> Field:
         return choices[0]
     goal, errors = held.goal, []
     # Tuning the strength for many classes would cost more than the whole training.
-    judge = Linear(1 / len(goal.classes) if goal.classes else None)
-    actual = (
-        goal.values[:, None] if goal.classes is None else np.eye(len(goal.classes))[goal.values]
+    judge = Linear(
+        1 / (2 if goal.task == "labels" else len(goal.classes)) if goal.classes else None
     )
     with progress.task(f"Choosing settings for {choices[0].name}", len(choices)) as advance:
         for field in choices:
             try:
                 fitted = fit(replace(recipe, fields=Schema([field]), learner=judge), seen)
-                errors.append(np.square(fitted.predict(held.table) - actual).sum())
+                errors.append(np.square(fitted.predict(held.table) - goal.targets).sum())
             except DataError:  # such as no term in so few rows
                 errors.append(np.inf)
             advance(1)

@@ -22,11 +22,11 @@ class Split(NamedTuple):
     held: np.ndarray
 
 
-def random_splits(data: Dataset, folds: int | None, seed: int) -> list[Split]:
+def random_splits(data: Dataset, folds: int | None, seed: int, every_row: int) -> list[Split]:
     """A fifth of the rows held out, or each of `folds` parts in turn."""
     group_sizes = np.unique(data.groups, return_counts=True)[1]
     if folds is None:
-        folds = _default_folds(group_sizes)
+        folds = every_row or _default_folds(group_sizes)
     elif folds > (group_count := len(group_sizes)):
         what = "rows" if group_count == len(data) else "groups of rows that must stay together"
         raise DataError(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from textop.common import progress
 from textop.datasets.dataset import Dataset, column_of
@@ -15,8 +16,9 @@ from textop.errors import DataError, TextopError, note
 from textop.features import Transform
 from textop.schema import Field, Schema
 from textop.tables import Source
-from textop.training.metrics import Predictions, constant_prediction, metrics
+from textop.training.metrics import constant_prediction, metrics
 from textop.training.pipeline import Fit, Recipe, fit_learner, fit_transform
+from textop.training.predictions import Predictions
 from textop.training.settings import settle
 from textop.training.splits import Split, latest_splits, random_splits
 
@@ -39,13 +41,17 @@ class Plan:
         recipe: Recipe,
         group: str | Sequence[str] | None,
         folds: int | None,
+        *,
+        every_row: int = 0,
+        in_time: bool = True,
     ) -> Plan:
+        """Unless `folds` or time says otherwise, up to `every_row` folds replace a holdout."""
         grouping = Grouping.of(source, data, recipe.fields, recipe.registry, group)
         data, splits = data.grouped(grouping.groups), []
         clock = next(
             (f.name for f in recipe.fields if recipe.registry.op_type(f).role == "time"), None
         )
-        if clock:
+        if clock and in_time:
             times = np.asarray(column_of(source, clock, "time", data.goal))
             if not (splits := latest_splits(times, data.groups, folds)):
                 note(
@@ -53,7 +59,7 @@ class Plan:
                 )
         apart = [
             Split(grouping.without_copies(*split), split.held)
-            for split in splits or random_splits(data, folds, recipe.seed)
+            for split in splits or random_splits(data, folds, recipe.seed, every_row)
         ]
         if not all(len(split.seen) for split in apart):
             raise DataError(
@@ -80,30 +86,36 @@ class Plan:
 class Validation:
     held_out: Predictions
     summary: dict[str, Any]
+    others: list[np.ndarray]
+    """Each fold's predictions for the further rows that it was given."""
     last: tuple[Recipe, Fit] | None
     """The last fold's settled recipe and its fit, if it could use every field."""
 
 
-def validate(recipe: Recipe, plan: Plan) -> Validation:
-    data, predictions, baselines, scores = plan.data, [], [], []
+def validate(recipe: Recipe, plan: Plan, further: pa.Table | None = None) -> Validation:
+    data, predictions, baselines, scores, others = plan.data, [], [], [], []
     with progress.task("Validating", len(plan.splits)) as advance:
         for split in plan.splits:
             seen, held = data.take(split.seen), data.take(split.held)
             baselines.append(np.tile(constant_prediction(seen.goal), (len(held), 1)))
             last = _fit_fold(recipe, seen, data)
             predictions.append(last[1].predict(held.table) if last else baselines[-1])
-            scores.append(next(iter(metrics(held.goal, predictions[-1]).values())))
+            if data.goal.task != "labels":  # whose main metric waits for the cuts
+                scores.append(next(iter(metrics(held.goal, predictions[-1]).values())))
+            if last and further:
+                others.append(last[1].predict(further))
             advance(1)
     positions = np.concatenate([split.held for split in plan.splits])
     order = np.argsort(positions)
     held_out = Predictions(
-        data.goal.take(positions[order]), np.vstack(predictions)[order], np.vstack(baselines)[order]
+        data.goal.take(positions[order]),
+        np.vstack(predictions)[order],
+        np.vstack(baselines)[order],
+        data.groups[positions[order]],
     )
     is_whole = last and last[0].fields.names == recipe.fields.names
-    summary = (
-        plan.summary() | {"foldScores": scores} | held_out.summary(data.groups[positions[order]])
-    )
-    return Validation(held_out, summary, last if is_whole else None)
+    summary = plan.summary() | {"foldScores": scores}
+    return Validation(held_out, summary, others, last if is_whole else None)
 
 
 def _fit_fold(recipe: Recipe, seen: Dataset, whole: Dataset) -> tuple[Recipe, Fit] | None:

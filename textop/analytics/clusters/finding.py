@@ -11,14 +11,18 @@ from textop.analytics.clusters.centres import Centres
 from textop.analytics.clusters.describing import describe, typical_rows
 from textop.analytics.outcome import one_hot
 from textop.analytics.study import Features, Study
+from textop.analytics.variables import Categories
 from textop.detection import Names, schema_for
 from textop.errors import DataError, TextopError, check_whole
 from textop.model import Model, package
 from textop.modelfile import Metadata
+from textop.numerics.information import shared_information
 from textop.schema import SchemaLike
 from textop.tables import TableLike, open_table
 
 MAX_CLUSTERS = 100
+_RESTATED = 0.6  # the share of the clusters' information that one category may have
+_TEXT_LEADS = 4.0
 
 
 class Clusters(Model):
@@ -74,6 +78,9 @@ def find_clusters(features: Features, count: int, text_weight: float, seed: int)
     if count > (height := len(features.table)):
         raise DataError(f"{count} clusters need more rows than {height}. Lower --count.")
     centres = Centres.fit(features, count, text_weight, seed)
+    # Clusters that only restate a category tell nothing new, so the text then gets more say.
+    if text_weight == 1 and features.text_fields and _restates_a_category(centres, features):
+        centres = Centres.fit(features, count, _TEXT_LEADS, seed)
     points = centres.space.place(features.blocks)
     labels = centres.nearness(features.blocks).argmax(axis=1)
     described = describe(features, labels)
@@ -100,3 +107,10 @@ def find_clusters(features: Features, count: int, text_weight: float, seed: int)
     )
     model.labels, model.points = np.array(centres.names, object)[labels], points
     return model
+
+
+def _restates_a_category(centres: Centres, features: Features) -> bool:
+    labels = centres.nearness(features.blocks).argmax(axis=1)
+    most = _RESTATED * shared_information(labels, labels)
+    categories = (v.codes for v in features.variables if isinstance(v, Categories))
+    return any(shared_information(codes, labels) > most for codes in categories)

@@ -89,7 +89,9 @@ def _split(model: Model, entry: str) -> tuple[str, str | None]:
 
 def _lever(model: Model, source: Source, field: Field, limit: Any) -> Lever:
     name, value_type = field.name, model.inputs.get(field.name)
-    usable = [other for other in model.inputs if other not in model.text_fields]
+    usable = [
+        other for other in model.inputs if model.inputs[other] not in ("text", "date", "labels")
+    ]
     fix = f"Levers can be: {', '.join(usable)}." if usable else "This model has no other input."
     if value_type is None:
         raise TextopError(f"{name}: it is no input of the model, so it can't be a lever. {fix}")
@@ -98,6 +100,8 @@ def _lever(model: Model, source: Source, field: Field, limit: Any) -> Lever:
             f"{name}: a {field.op_type} field can't be a lever. Text has no range or list of "
             f"values to search, and rewording a note doesn't change what it describes. {fix}"
         )
+    if name not in usable:
+        raise TextopError(f"{name}: a {field.op_type} field can't be a lever. {fix}")
     if value_type == "number":
         return _dial(source, field, limit)
     known = ["false", "true"] if value_type == "boolean" else _known_values(model, field)

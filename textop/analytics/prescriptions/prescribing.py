@@ -75,7 +75,7 @@ def _target(model: Model, goal_class: object) -> int | None:
     about = model.metadata
     if about.goal is None:
         raise TextopError("This file has no goal to improve. Use a model from `train`.")
-    if goal_class is None and about.task == "classes":
+    if goal_class is None and about.task in ("classes", "labels"):
         raise TextopError(
             f"{about.goal}: name the class to make more or less likely with --goal-class. "
             + suggest("", map(str, about.classes or []))

@@ -13,12 +13,20 @@ from textop.schema.spelling import spell
 from textop.tables.values.arrays import as_text, to_arrow
 from textop.tables.values.categories import to_booleans, to_categories, to_levels
 from textop.tables.values.cells import STRING, BadCell, Column, Notation, blank_out, map_distinct
+from textop.tables.values.labels import LIST_MARK, join_lists, to_labels
 from textop.tables.values.numbers import shown_by_numbers, to_numbers
-from textop.tables.values.times import shown_by_times, to_times
+from textop.tables.values.times import shown_by_times, to_dates, to_times
 
-ValueType = Literal["text", "category", "level", "number", "boolean", "time", "raw"]
-"""A category is respelt, as `1` for `1.0`. A level is a category as it is written."""
-STRING_TYPES = ("text", "category", "level")
+ValueType = Literal[
+    "text", "category", "level", "labels", "number", "boolean", "time", "date", "raw"
+]
+"""A category is respelt, as `1` for `1.0`. A level is a category as it is written.
+
+A time puts rows in order, and so is in UTC. A date is the time on the clock.
+"""
+STRING_TYPES = ("text", "category", "level", "labels")
+SPELT_TYPES = ("number", "time", "date")
+"""Those that have a notation."""
 
 MAX_TEXT_BYTES = 10_000_000  # scoring one such row can take a gigabyte
 
@@ -40,6 +48,8 @@ _READERS: dict[str, Callable[[Column, Notation], Column]] = {
     "number": to_numbers,
     "boolean": to_booleans,
     "time": to_times,
+    "date": to_dates,
+    "labels": to_labels,
     "raw": lambda column, _: column,
 }
 
@@ -60,6 +70,7 @@ def convert(column: Any, value_type: ValueType, field_name: str) -> Column:
 
 def as_cells(column: Any, value_type: ValueType, field_name: str) -> Column:
     """In Arrow, but with numbers and times still as they are spelt."""
+    column = join_lists(column) if value_type == "labels" else column
     array = to_arrow(column, field_name, of_numbers=value_type == "number")
     if value_type == "raw":
         return array
@@ -72,8 +83,12 @@ def as_cells(column: Any, value_type: ValueType, field_name: str) -> Column:
 
 def shown_by(cells: Column, value_type: ValueType, known: Notation) -> tuple[Column, Notation]:
     """The cells, perhaps read already; and their field's notation, with what they add to it."""
-    learn = {"number": shown_by_numbers, "time": shown_by_times}.get(value_type)
-    return learn(cells, known) if learn and cells.type == STRING else (cells, known)
+    learn = shown_by_numbers if value_type == "number" else shown_by_times
+    return (
+        learn(cells, known)
+        if value_type in SPELT_TYPES and cells.type == STRING
+        else (cells, known)
+    )
 
 
 def as_values(cells: Column, notation: Notation, value_type: ValueType) -> Column:
@@ -115,3 +130,12 @@ def _simplified(column: Column) -> Column:
 def text_fields(types: Mapping[str, ValueType]) -> list[str]:
     """The fields that are read as free text, whatever their opTypes."""
     return [name for name, value_type in types.items() if value_type == "text"]
+
+
+def as_written(column: Column, value_type: ValueType) -> Column:
+    """A converted column as a person would read it."""
+    if value_type == "date":
+        return column.cast(pa.int64(), safe=False).cast(pa.timestamp("s"))
+    if value_type == "labels":
+        return pc.replace_substring(pc.utf8_trim(column, LIST_MARK), LIST_MARK, ", ")
+    return column

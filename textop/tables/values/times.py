@@ -32,6 +32,9 @@ _DATE = (
 _ZONE_NAME = (
     r" ?\([A-Za-z ]+\)$|\[?\b[A-Z][a-z]+/[\w/]+\]?| \(?(?:[A-Z]{1,4}T|UTC|MSK|MES?Z)(\)|\b)"
 )
+_OFFSET = r"(:\d\d(?:\.\d+)?(?: ?[APap][Mm])?) ?(?:Z\b|(?:GMT|UTC)? ?[+-]\d\d?(?::?\d\d)?)"
+COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[012])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?(?:\.0)?"
+_DAY, _SPREADSHEET_1970 = 86_400.0, 25_569.0
 
 
 def is_date(strings: Column) -> Column:
@@ -59,6 +62,27 @@ def to_times(column: Column, notation: Notation) -> Column:
     if pa.types.is_temporal(column.type):
         return in_seconds(column)
     return to_numbers(column, notation)
+
+
+def to_dates(column: Column, notation: Notation) -> Column:
+    """The time on the clock, as it is written, in seconds since 1970.
+
+    A number is 20210131, a spreadsheet's count of days, or a count of seconds or milliseconds.
+    """
+    if getattr(column.type, "tz", None):
+        column = pc.local_timestamp(column)
+    if column.type == STRING and anywhere(is_date(without_missing_words(column))):
+        return _parse(pc.replace_substring_regex(column, _OFFSET, r"\1"), notation)
+    numbers = to_times(column, notation)
+    if pa.types.is_temporal(column.type):
+        return numbers
+    digits = numbers.cast(pa.int64(), safe=False).cast(STRING)
+    padded = pc.utf8_rpad(pc.if_else(matches(digits, COMPACT_DATE), digits, None), 14, "0")
+    compact = in_seconds(pc.strptime(padded, "%Y%m%d%H%M%S", "s", error_is_null=True))
+    days = pc.round(pc.multiply(pc.subtract(numbers, _SPREADSHEET_1970), _DAY))
+    seconds = pc.if_else(pc.greater(pc.abs(numbers), 1e11), pc.divide(numbers, 1e3), numbers)
+    is_days = pc.and_(pc.greater(numbers, 0), pc.less(numbers, 100_000))
+    return pc.coalesce(compact, pc.if_else(is_days, days, seconds))
 
 
 def _parse(strings: Column, notation: Notation) -> Column:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from textop.common.outputs import replacing
+from textop.common.outputs import check_writable, replacing
 from textop.errors import TextopError
 from textop.tables.writing.delimited import print_csv, write_delimited
 from textop.tables.writing.excel import write_excel
@@ -19,11 +19,21 @@ def write_table(batches: Iterable[pa.Table], path: str | os.PathLike[str] | None
     if path is None:
         print_csv(batches)
         return
-    write = _WRITERS.get(Path(path).suffix.lower())
-    if write is None:
-        raise TextopError(f"Can't tell what to write to {path}. End it in {', '.join(_WRITERS)}.")
+    write = _writer(path)
     with replacing(path) as draft:
         write(batches, draft)
+
+
+def check_table_path(path: str | os.PathLike[str]) -> None:
+    """Raise now what `write_table` would raise after long work."""
+    _writer(path)
+    check_writable(path, Path(path).suffix.lower())
+
+
+def _writer(path: str | os.PathLike[str]) -> Callable[[Iterable[pa.Table], Path], None]:
+    if write := _WRITERS.get(Path(path).suffix.lower()):
+        return write
+    raise TextopError(f"Can't tell what to write to {path}. End it in {', '.join(_WRITERS)}.")
 
 
 def _write_parquet(batches: Iterable[pa.Table], path: Path) -> None:

@@ -1,0 +1,1 @@
+"""From predictions to decisions: set on held-out rows, and made inside the graph."""
