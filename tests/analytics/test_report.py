@@ -62,7 +62,7 @@ def test_the_page_has_every_part_and_keeps_markup_as_text(report):
     text = assert_inert(report.html).text
     sections = ["signals", "profiles", "clusters", "model", "decisions", "examples", "fields"]
     assert re.findall('<section id="(.*)">', report.html) == sections
-    assert report.html.count("<img") == 3
+    assert report.html.count("<img") == 4
     for expected in (SCRIPT, "{{7*7}}", "“leak”", "ROC AUC", "commonest terms of notes"):
         assert expected in text
     assert re.search('<mark class="up"[^>]*>[^<]*leak', report.html)

@@ -131,3 +131,12 @@ def test_the_command_prints_a_table_or_json(command):
     found = json.loads(command("signals t.csv --goal goal --top 3 --json")[1])
     assert (len(found), found[0]["term"]) == (3, "leak")
     assert command("signals t.csv --goal goal --top 0")[0] == 2
+
+
+def test_words_that_a_mark_joins_are_found_apart():
+    table, has = orders()
+    table["notes"] = table.notes.str.replace("leak", "hose,leak/drip") + "."
+    table["goal"] = likelier(has)
+    terms = set(textop.signals(table, "goal", merge=False).term)
+    assert {"leak", "leak drip"} <= terms
+    assert not terms & {",", "/", "."}

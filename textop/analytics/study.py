@@ -15,12 +15,11 @@ from textop.analytics.variables import Variable, variables_of
 from textop.datasets.dataset import Dataset, fields_beside, read_dataset
 from textop.detection import schema_for
 from textop.errors import check_whole, note
-from textop.features import Block, FitContext, Transform
+from textop.features import Block, FitContext, Transform, columns_to_fit
 from textop.registry import Registry, registry_with
 from textop.schema import SchemaLike
 from textop.schema.spelling import spell
 from textop.tables import Source, TableLike, open_table, text_fields
-from textop.transforms.fitting import fit_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +40,14 @@ class Features:
     ) -> Features:
         check_whole("seed", seed, 0, 2**31)
         registry, source = registry_with(plugins), open_table(table)
-        transform, blocks, rows = fit_features(source, schema, registry, seed)
-        return Features(source, registry, transform, blocks, rows, np.arange(len(rows)))
+        fields = schema_for(source, schema)
+        rows = source.read(columns_to_fit(fields, registry))
+        transform, blocks = Transform.fit(
+            fields, FitContext(rows, registry, seed, is_for_analysis=True)
+        )
+        return Features(
+            source, registry, transform.spelt_as(source), blocks, rows, np.arange(len(rows))
+        )
 
     def excerpts(self, rows: Sequence[int] | np.ndarray, size: int = 200) -> list[str]:
         """A line for each of these rows: its texts, or its values if it has no text."""
@@ -103,7 +108,9 @@ class Study(Features):
         if without := row_count - len(data):
             note(f"{outcome.name}: left out {without:,} of {row_count:,} rows, which have no goal.")
         inputs = fields_beside(goal, fields, registry)
-        transform, blocks = Transform.fit(inputs, FitContext(data.table, registry, seed))
+        transform, blocks = Transform.fit(
+            inputs, FitContext(data.table, registry, seed, is_for_analysis=True)
+        )
         transform = transform.spelt_as(source)
         return cls(source, registry, transform, blocks, data.table, data.goal.rows, outcome, data)
 

@@ -29,6 +29,8 @@ class FitContext:
     """How many fields and terms will be kept, if not all."""
     is_for_learner: bool = False
     """Whether only a learner will see the features, so that they needn't be in a field's units."""
+    is_for_analysis: bool = False
+    """Whether a person will read their names as findings."""
 
     def column(self, name: str, value_type: ValueType) -> pa.ChunkedArray:
         """A field that `needs` asked for, in the training rows."""

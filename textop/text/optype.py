@@ -13,7 +13,7 @@ from textop.schema import FeatureSpec, Field, TextOptions
 from textop.tables import ValueType
 from textop.text.chunked import ChunkedText
 from textop.text.fitting import FeatureKind, TrainingText, reader_for
-from textop.text.training_defaults import default_blocks
+from textop.text.training_defaults import analysis_block, default_blocks
 from textop.words.rules import stemmer
 
 
@@ -38,7 +38,8 @@ class TextType(OpType):
 
     def fit(self, field: Field, column: pa.ChunkedArray, context: FitContext) -> FittedField:
         with _naming(field):
-            text = TrainingText(column, field.text or TextOptions(), context)
+            default = analysis_block(context.registry) if context.is_for_analysis else TextOptions()
+            text = TrainingText(column, field.text or default, context)
             encodings = [
                 Encoding(field.name, spec.kind, _kind(spec, context.registry).fit(text), spec.label)
                 for spec in text.options.features

@@ -1,4 +1,4 @@
-"""The text blocks that `train` tries for a field that has none."""
+"""The text blocks that `train` and the analyses use for a field that has none."""
 
 from typing import Any
 
@@ -7,7 +7,9 @@ import pyarrow.compute as pc
 
 from textop.errors import note
 from textop.features import FitContext
+from textop.registry import Registry
 from textop.schema import Field, TextOptions
+from textop.strings import unicode
 from textop.text.fitting import TrainingText
 from textop.words.reading import Text
 
@@ -44,6 +46,12 @@ def default_blocks(field: Field, context: FitContext) -> list[Field]:
         field.model_copy(update={"text": TextOptions.parse(block | shared, field.name)})
         for block in blocks
     ]
+
+
+def analysis_block(registry: Registry) -> TextOptions:
+    """`leak/drip` is two words, and the mark between them is none."""
+    ignored = [*registry.stop_lists["english"](), *unicode.members(unicode.PUNCTUATION)]
+    return TextOptions(punctuation="split", stop_words=ignored)
 
 
 def _characters(text: Text) -> dict[str, Any]:
