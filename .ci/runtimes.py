@@ -15,16 +15,24 @@ import numpy as np
 import onnxruntime
 
 import textop
-from textop.demo import work_orders
+from textop.demo import SCHEMA, work_orders
+from textop.graph.sessions import as_feeds
 from textop.testing import ODD_ROWS
 
+_MORE_FIELDS = [
+    {"fieldName": "tags", "opType": "LABELS"},
+    {"fieldName": "opened", "opType": "DATE"},
+]
 _SCORE = """
 import pickle, sys, numpy as np, onnxruntime
 for content, columns, expected in pickle.load(open(sys.argv[1], "rb")):
     feeds = {n: np.array(c, object if isinstance(c[0], str) else float) for n, c in columns.items()}
     found = onnxruntime.InferenceSession(content).run(list(expected), feeds)
     for values, wanted in zip(found, expected.values()):
-        np.testing.assert_allclose(values, wanted, rtol=1e-4, atol=1e-5)
+        if values.dtype.kind == "f":
+            np.testing.assert_allclose(values, wanted, rtol=1e-4, atol=1e-5)
+        else:
+            assert values.tolist() == wanted
 """
 
 
@@ -32,13 +40,22 @@ def cases() -> list[tuple[bytes, dict, dict]]:
     orders, rows = work_orders(1600), work_orders(len(ODD_ROWS) + 30, seed=1)
     rows.loc[: len(ODD_ROWS) - 1, "notes"] = [row or "" for row in ODD_ROWS]
     rows.loc[::3, "machine"] = rows["machine"][::3].str.upper()
-    goals = [("costly", "auto"), ("costly", "forest"), ("hours", "auto"), ("machine", "auto")]
-    found = []
-    for goal, learner in goals:
-        model = textop.train(orders, goal, learner=learner, folds=1)
-        output = "textop_prediction" if goal == "hours" else "textop_probabilities"
-        feeds = {name: np.asarray(rows[name]) for name in model.inputs}
-        expected = {output: model.session.run([output], feeds)[0].tolist()}
+    for table in (orders, rows):
+        table["tags"] = table["machine"].str.replace(" ", "|")
+        table["opened"] = 1.7e9 + 40_000.0 * np.arange(len(table))
+    trainings: list[tuple[str, dict]] = [
+        ("costly", {"recall": 0.8}),
+        ("costly", {"learner": "forest"}),
+        ("hours", {"interval": 0.9}),
+        ("machine", {"ignore": "tags"}),
+        ("tags", {"ignore": "machine"}),
+    ]
+    schema, found = [*SCHEMA, *_MORE_FIELDS], []
+    for goal, options in trainings:
+        model = textop.train(orders, goal, schema, folds=1, **options)
+        feeds = as_feeds(textop.open_table(rows).read(model.inputs))
+        values = model.session.run(model.output_names, feeds)
+        expected = {n: v.tolist() for n, v in zip(model.output_names, values, strict=True)}
         found.append((model.content, {n: c.tolist() for n, c in feeds.items()}, expected))
     return found
 
