@@ -47,7 +47,8 @@ def test_a_cut_keeps_its_promise(option, rate):
     scores = model.score(NEW)
     hits = (scores.prediction & NEW.rare).sum()
     found = hits / (scores.prediction if option == "precision" else NEW.rare).sum()
-    assert rate - 0.03 < found < rate + 0.2
+    assert found > rate - 0.03
+    assert (scores.probability_true >= 0.5).sum() < scores.prediction.sum() < 0.6 * len(NEW)
     assert textop.evaluate(model, NEW)["metrics"][option] == pytest.approx(found)
 
 
