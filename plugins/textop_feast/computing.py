@@ -34,7 +34,8 @@ def compute(
     frame = results(model, table, inputs, as_vector)
     # Feast gives an unknown entity as a row in which a view's features are all missing.
     for view, names in (views or {}).items():
-        is_unknown = rows.filter([f"{view}__{name}" for name in names]).isna().all(axis=1)
+        is_stored = rows.columns.isin([f"{view}__{name}" for name in names])
+        is_unknown = rows.loc[:, is_stored].isna().all(axis=1)
         if is_unknown.any():
             nullable = dict.fromkeys(frame.select_dtypes(bool), "boolean")
             frame = frame.astype(nullable).mask(is_unknown.set_axis(frame.index), axis=0)
