@@ -14,9 +14,11 @@ from textop.errors import check_whole
 from textop.features import columns_to_fit
 from textop.features.computing import caching
 from textop.learners import learner_named
+from textop.model.model import copied_name
 from textop.numerics.outliers import usual_range
 from textop.registry import registry_with
 from textop.schema import SchemaLike
+from textop.schema.spelling import as_names
 from textop.tables import TableLike, as_frame, open_table, text_fields
 from textop.training.metrics import constant_prediction, likeliest
 from textop.training.pipeline import Recipe
@@ -52,10 +54,8 @@ def review(
     fields = schema_for(source, schema, goal, ignore, text, time)
     recipe = Recipe(fields_beside(goal, fields, registry), learning, registry, seed)
     texts = text_fields(columns_to_fit(recipe.fields, registry))
-    named = source.present([f.name for f in fields if registry.op_type(f).role == "identifier"])
-    copied = source.read(
-        dict.fromkeys([*named, *([keep] if isinstance(keep, str) else keep), *texts], "raw")
-    )
+    named = source.present(registry.identifiers(fields))
+    copied = source.read(dict.fromkeys([*named, *as_names(keep), *texts], "raw"))
     rows, known = read_columns(source, fields, goal, registry)
     # A wild number would spoil every other row's prediction, so it is only predicted.
     low, high = usual_range(known.values) if known.classes is None else (-np.inf, np.inf)
@@ -79,7 +79,7 @@ def review(
         "predicted": known.written(likeliest(known, predicted[order])),
         "doubt": doubt[order],
     }
-    found |= {f"input_{n}" if n in found else n: copied[n].take(order) for n in copied.column_names}
+    found |= {copied_name(n, found): copied[n].take(order) for n in copied.column_names}
     return as_frame([pa.table(found)], None)
 
 

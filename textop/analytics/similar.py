@@ -15,9 +15,11 @@ from textop.detection import Names, schema_for
 from textop.errors import check_whole
 from textop.features import Block, FitContext, Transform, columns_to_fit
 from textop.features.transform import fields_to_fit
+from textop.model.model import copied_name
 from textop.numerics.outliers import usual_range
 from textop.registry import Registry, registry_with
 from textop.schema import Schema, SchemaLike, TextOptions
+from textop.schema.spelling import as_names
 from textop.tables import Source, TableLike, as_frame, open_table, text_fields
 
 MAX_COUNT = 1000
@@ -75,8 +77,8 @@ def similar_batches(
     count, registry = check_whole("count", count, 1, MAX_COUNT), registry_with(plugins)
     past, new = open_table(table), open_table(to)
     fields = schema_for(past, schema, goal, ignore, text)
-    shown = [*([goal] if goal else []), *([keep] if isinstance(keep, str) else keep)]
-    named = past.present([f.name for f in fields if registry.op_type(f).role == "identifier"])
+    shown = [*([goal] if goal else []), *as_names(keep)]
+    named = past.present(registry.identifiers(fields))
     inputs = Schema(f for f in fields if not goal or f is not fields.field(goal))
     inputs = _compared(inputs, new, registry, is_detected=schema is None)
     rows, copied = (
@@ -90,7 +92,7 @@ def similar_batches(
         found = space.nearest(batch, min(count, len(rows)))
         found["query"] += start
         for name in copied.column_names:
-            found[f"input_{name}" if name in found else name] = copied[name].take(found["row"])
+            found[copied_name(name, found)] = copied[name].take(found["row"])
         return pa.table(found)
 
     def pieces() -> Iterator[tuple[int, pa.Table]]:
@@ -130,8 +132,8 @@ class _Space:
                 bounds = usual_range(block.values[:, 0])
                 usual = block.values.clip(*bounds)
                 self._scales[at] = bounds, usual.mean(), (usual.std() or 1) / _NUMBER_WEIGHT
-        self._rows = self._place(blocks)
-        self._by_column = self._rows.T.tocsr()
+        rows = self._place(blocks)
+        self._by_column = rows.T.tocsr()
         names = [
             n if b.holds in ("terms", "levels") else ""
             for b in blocks
@@ -140,7 +142,7 @@ class _Space:
         self._words = np.flatnonzero([any(map(str.isalnum, name)) for name in names])
         self._names, self._row_words = (
             np.array(names, object)[self._words],
-            self._rows[:, self._words],
+            rows[:, self._words],
         )
 
     def nearest(self, rows: pa.Table, count: int) -> dict[str, Any]:

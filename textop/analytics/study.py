@@ -69,8 +69,7 @@ class Features:
     @property
     def identifiers(self) -> list[str]:
         """The fields that name a row, of those that the table has."""
-        fields = (f for f in self.transform.schema if self.registry.op_type(f).role == "identifier")
-        return self.source.present([field.name for field in fields])
+        return self.source.present(self.registry.identifiers(self.transform.schema))
 
     def labels(self, name: str) -> pa.ChunkedArray:
         """A further column of the source, in these rows."""

@@ -16,6 +16,7 @@ from textop.errors import DataError
 from textop.features import input_fields
 from textop.registry import Registry
 from textop.schema import Schema
+from textop.schema.spelling import as_names
 from textop.strings.levels import Levels, is_missing, value_counts
 from textop.tables import Source, text_fields
 
@@ -43,8 +44,8 @@ class Grouping:
         group: str | Sequence[str] | None,
     ) -> Grouping:
         """Rows that share a `group` field or an identifier, and rows that are copies."""
-        asked = [] if group is None else [group] if isinstance(group, str) else list(group)
-        named = source.present([f.name for f in fields if registry.op_type(f).role == "identifier"])
+        asked = as_names(group)
+        named = source.present(registry.identifiers(fields))
         alone = groups = np.arange(len(data))
         reasons, copies = list[str](), []
         for name in dict.fromkeys([*asked, *named]):

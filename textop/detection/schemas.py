@@ -7,7 +7,7 @@ from textop.detection.columns import judge_column, text_cells
 from textop.detection.dates import choose_clock
 from textop.errors import DataError, SchemaError
 from textop.schema import Field, Schema, SchemaLike, load_schema
-from textop.schema.spelling import comparable
+from textop.schema.spelling import as_names, comparable
 from textop.tables import Source, TableLike, ValueType, open_table
 from textop.tables.source import position_of
 from textop.tables.values.cells import Column
@@ -100,7 +100,7 @@ def _chosen(
     }
     chosen: dict[str, str] = {}
     for op_type, names in given.items():
-        for name in [names] if isinstance(names, str) else names or ():
+        for name in as_names(names):
             header = source.columns[position_of(name, source.columns)]
             is_goal = goal is not None and comparable(goal) == comparable(header)
             if is_goal or chosen.setdefault(header, op_type) != op_type:

@@ -18,6 +18,7 @@ from textop.graph.sessions import BATCH_ROWS, as_feeds, batches, open_session
 from textop.modelfile.drift import Drift
 from textop.modelfile.metadata import Metadata, checking
 from textop.schema import Schema, load_schema
+from textop.schema.spelling import as_names
 from textop.tables import TableLike, ValueType, open_table, text_fields
 
 if TYPE_CHECKING:
@@ -170,9 +171,8 @@ class ModelFile:
     ) -> Iterator[tuple[pa.Table, pa.Table]]:
         """Batches of the graph's inputs, each with the columns that are copied to the output."""
         source = open_table(table)
-        keep = [keep] if isinstance(keep, str) else keep
         identifiers = source.present(self.metadata.identifiers) if identify else []
-        copied = dict.fromkeys([*identifiers, *keep], "raw")
+        copied = dict.fromkeys([*identifiers, *as_names(keep)], "raw")
         # A kept input is wanted twice, converted and as it is. A padded name finds it again.
         padded: dict[str, ValueType] = {
             f"{name} " if name in self.inputs else name: "raw" for name in copied

@@ -83,7 +83,7 @@ class Metadata(Options):
             fields=schema.as_given(),
             inputs=transform.inputs,
             notations=dict(transform.notations),
-            identifiers=[f.name for f in schema if registry.op_type(f).role == "identifier"],
+            identifiers=registry.identifiers(schema),
             feature_names=transform.names,
             blocks=[
                 BlockInfo(

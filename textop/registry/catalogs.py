@@ -69,6 +69,10 @@ class Registry:
     def op_type(self, field: Field) -> Any:
         return self.op_types.find(field.op_type, field.name)
 
+    def identifiers(self, fields: Iterable[Field]) -> list[str]:
+        """The fields that name a row."""
+        return [field.name for field in fields if self.op_type(field).role == "identifier"]
+
 
 def registry_with(plugins: Iterable[object] | None = None) -> Registry:
     """The registry for a call's `plugins=` argument."""

@@ -3,6 +3,7 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 
 from textop.errors import SchemaError
@@ -38,6 +39,11 @@ def spell_category(value: object) -> str:
         return text.lower()
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
+
+
+def as_names(given: str | Iterable[str] | None) -> list[str]:
+    """An option that takes one field, several or none."""
+    return [] if given is None else [given] if isinstance(given, str) else list(given)
 
 
 def comparable(name: str) -> str:

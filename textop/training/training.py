@@ -21,6 +21,7 @@ from textop.model.model import beside
 from textop.modelfile import Metadata
 from textop.registry import registry_with
 from textop.schema import Schema, SchemaLike
+from textop.schema.spelling import as_names
 from textop.tables import TableLike, ValueType, open_table, write_table
 from textop.tables.writing.formats import check_table_path
 from textop.training.decisions.deciding import Request, is_pair
@@ -81,7 +82,7 @@ def train(
         check_table_path(held_out)
 
     source = open_table(table)
-    ignore = [ignore] if isinstance(ignore, str) else list(ignore or ())
+    ignore = as_names(ignore)
     if weight is not None:
         if same_column(source, weight, goal):
             raise SchemaError(
